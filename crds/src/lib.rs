@@ -1,0 +1,1 @@
+//! Every API that Pennant serves, as Rust types.

@@ -1,0 +1,1 @@
+//! The local fleet, the conformance runner and the benchmark.

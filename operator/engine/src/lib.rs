@@ -1,0 +1,1 @@
+//! Matching, placement, division and overrides. Pure: no client and no clock.

@@ -1,0 +1,1 @@
+//! The operator: a `Pennant` resource becomes a running control plane.

@@ -1,0 +1,1 @@
+//! What every Pennant process needs around its own logic.

@@ -1,0 +1,1 @@
+//! The hub pipeline: match, place, write Works, gather status.
