@@ -1,1 +1,9 @@
 //! Every API that Pennant serves, as Rust types.
+
+// Clippy takes two printer columns of the same type for a repeated attribute.
+#![allow(clippy::duplicated_attributes)]
+
+mod definitions;
+pub mod policy;
+
+pub use definitions::{crd_files, hub_crds};

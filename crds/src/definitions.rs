@@ -1,0 +1,62 @@
+//! The CustomResourceDefinitions of all types, and the files in `crds/yaml` that hold them.
+
+use std::collections::BTreeMap;
+
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
+    CustomResourceDefinition, JSONSchemaProps, JSONSchemaPropsOrArray, JSONSchemaPropsOrBool,
+};
+use kube::{CustomResourceExt, ResourceExt};
+
+use crate::policy;
+
+/// The kinds that the hub serves.
+pub fn hub_crds() -> Vec<CustomResourceDefinition> {
+    vec![
+        definition::<policy::PropagationPolicy>(),
+        definition::<policy::ClusterPropagationPolicy>(),
+        definition::<policy::OverridePolicy>(),
+        definition::<policy::ClusterOverridePolicy>(),
+    ]
+}
+
+/// The contents of `crds/yaml`, by file name.
+pub fn crd_files() -> Result<BTreeMap<String, String>, serde_saphyr::ser::Error> {
+    let header = "# Generated from crds/src by `cargo run -p pennant-crds --example generate`. Do not edit.\n";
+    hub_crds()
+        .iter()
+        .map(|crd| Ok((format!("{}.yaml", crd.name_any()), format!("{header}{}", serde_saphyr::to_string(crd)?))))
+        .collect()
+}
+
+fn definition<K: CustomResourceExt>() -> CustomResourceDefinition {
+    edit_schemas(K::crd(), |schema| {
+        // The API server then drops a null, or fills in the default, so neither CEL nor serde ever meets one.
+        schema.nullable = None;
+        if let Some(values) = &mut schema.enum_ {
+            values.retain(|value| !value.0.is_null());
+        }
+        // `kubectl explain` wraps text itself, and would keep the doc comment's line breaks too.
+        if let Some(text) = &mut schema.description {
+            *text = text.split("\n\n").map(|paragraph| paragraph.replace('\n', " ")).collect::<Vec<_>>().join("\n\n");
+        }
+    })
+}
+
+fn edit_schemas(mut crd: CustomResourceDefinition, edit: fn(&mut JSONSchemaProps)) -> CustomResourceDefinition {
+    let roots = crd.spec.versions.iter_mut().filter_map(|version| version.schema.as_mut()?.open_api_v3_schema.as_mut());
+    roots.for_each(|root| edit_tree(root, edit));
+    crd
+}
+
+fn edit_tree(schema: &mut JSONSchemaProps, edit: fn(&mut JSONSchemaProps)) {
+    edit(schema);
+    for property in schema.properties.iter_mut().flat_map(BTreeMap::values_mut) {
+        edit_tree(property, edit);
+    }
+    if let Some(JSONSchemaPropsOrArray::Schema(items)) = &mut schema.items {
+        edit_tree(items, edit);
+    }
+    if let Some(JSONSchemaPropsOrBool::Schema(values)) = &mut schema.additional_properties {
+        edit_tree(values, edit);
+    }
+}
