@@ -1,0 +1,156 @@
+//! Pennant's own processes in a fleet, each under the hub user that it has in a real install.
+
+use anyhow::{Result, ensure};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde_json::json;
+use tokio::process::Command;
+
+use super::{
+    CLUSTERS, Fleet, Group, HOST, HUB, PULL_MEMBER, Process, Recipe,
+    credentials::{ADMIN, PULL_AGENT, PUSH_AGENT, SCHEDULER, WEBHOOK},
+    lifecycle::{Plan, State, url},
+    ports::Port,
+    run,
+};
+use crate::{repository, server::has_condition, wait::eventually};
+
+const PENNANT_CRD: &str = "pennants.operator.pennant.dev";
+/// The host has no nodes, so nothing pulls it.
+const IMAGE: &str = "example.test/pennant:local";
+
+/// Where a member claims to be, so that placement has something to choose by.
+struct Topology {
+    env: &'static str,
+    provider: &'static str,
+    region: &'static str,
+    zones: &'static [&'static str],
+}
+
+const TOPOLOGIES: [Topology; 3] = [
+    Topology { env: "prod", provider: "aws", region: "us-east", zones: &["zone-a", "zone-b", "zone-c"] },
+    Topology { env: "prod", provider: "gcp", region: "eu-west", zones: &["zone-a"] },
+    Topology { env: "staging", provider: "aws", region: "eu-west", zones: &["zone-d"] },
+];
+
+pub async fn start(plan: &Plan, fleet: &Fleet) -> Result<()> {
+    let State { ports, shape } = plan.state;
+    let webhook_address = ports.address(Port::Webhook);
+    run(Command::new(&plan.programs.pennant).args([
+        "prepare-hub".into(),
+        plan.file_flag("hub-kubeconfig", "hub.kubeconfig"),
+        format!("--webhook-url=https://{webhook_address}"),
+        plan.file_flag("webhook-ca", "pki/ca.crt"),
+        format!("--metrics-address={}", ports.spare()?),
+    ]))
+    .await?;
+
+    let webhook = vec![
+        "webhook".into(),
+        hub_user(plan, "webhook", WEBHOOK)?,
+        format!("--listen={webhook_address}"),
+        plan.file_flag("tls-cert", "pki/tls.crt"),
+        plan.file_flag("tls-key", "pki/tls.key"),
+    ];
+    launch(plan, "webhook", Port::WebhookMetrics, webhook).await?.ready().await?;
+
+    let scheduler = vec!["scheduler".into(), hub_user(plan, "scheduler", SCHEDULER)?];
+    let push_agent = vec!["agent".into(), hub_user(plan, "agent", PUSH_AGENT)?];
+    let push_agent = launch(plan, "agent", Port::PushAgentMetrics, push_agent).await?;
+    let mut processes = vec![launch(plan, "scheduler", Port::SchedulerMetrics, scheduler).await?];
+    if shape.has_host() {
+        processes.push(operator(plan, fleet).await?);
+    }
+    let mut agents = Vec::new();
+    for ((member, port), topology) in plan.state.members().zip(TOPOLOGIES.iter().cycle()) {
+        let topology = (!shape.bare).then_some(topology);
+        let agent = if member == PULL_MEMBER {
+            pull_agent(plan, topology).await?
+        } else {
+            eventually(60, || register(plan, fleet, &member, port, topology)).await?;
+            push_agent.clone()
+        };
+        agents.push((member, agent));
+    }
+    for (member, agent) in &agents {
+        agent.until(|| is_ready(fleet, member)).await?;
+    }
+    for process in processes.iter().chain([&push_agent]).chain(agents.iter().map(|(_, agent)| agent)) {
+        process.ready().await?;
+    }
+    Ok(())
+}
+
+async fn launch(plan: &Plan, name: &str, metrics: Port, arguments: Vec<String>) -> Result<Process> {
+    let (program, metrics_address) = (plan.programs.pennant.clone(), Some(plan.state.ports.address(metrics)));
+    Recipe { name: name.into(), group: Group::Product, program, arguments, metrics_address }.ensure(&plan.dir).await
+}
+
+/// Writes a process's own kubeconfig for the hub, and returns the flag that names it.
+fn hub_user(plan: &Plan, process: &str, user: &str) -> Result<String> {
+    let file = format!("users/{process}.kubeconfig");
+    plan.credentials.write_kubeconfig(&plan.dir.join(&file), HUB, &url(plan.state.ports.number(Port::Hub)), user)?;
+    Ok(plan.file_flag("hub-kubeconfig", &file))
+}
+
+async fn operator(plan: &Plan, fleet: &Fleet) -> Result<Process> {
+    let kubectl = || plan.programs.kubectl(fleet, HOST);
+    let crd = repository(&format!("crds/yaml/{PENNANT_CRD}.yaml"));
+    run(kubectl().args(["apply", "--server-side", "--force-conflicts", "-f"]).arg(crd)).await?;
+    let (host, path) =
+        (fleet.server(HOST)?, format!("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{PENNANT_CRD}"));
+    eventually(60, || async {
+        ensure!(has_condition(&host.get(&path).await?, "Established"), "{PENNANT_CRD} is not established");
+        Ok(())
+    })
+    .await?;
+    let kubeconfig = plan.file_flag("kubeconfig", "host.kubeconfig");
+    let arguments = vec!["operator".into(), kubeconfig, "--all-namespaces".into(), format!("--image={IMAGE}")];
+    launch(plan, "operator", Port::OperatorMetrics, arguments).await
+}
+
+async fn pull_agent(plan: &Plan, topology: Option<&Topology>) -> Result<Process> {
+    let name = format!("agent-{PULL_MEMBER}");
+    let mut arguments = vec![
+        "agent".into(),
+        hub_user(plan, &name, PULL_AGENT)?,
+        format!("--cluster-name={PULL_MEMBER}"),
+        plan.file_flag("kubeconfig", &format!("{PULL_MEMBER}.kubeconfig")),
+    ];
+    if let Some(Topology { env, provider, region, zones }) = topology {
+        arguments.extend([
+            format!("--cluster-labels=env={env}"),
+            format!("--cluster-provider={provider}"),
+            format!("--cluster-region={region}"),
+            format!("--cluster-zones={}", zones.join(",")),
+        ]);
+    }
+    launch(plan, &name, Port::PullAgentMetrics, arguments).await
+}
+
+/// A Push member is a Cluster and a Secret.
+async fn register(plan: &Plan, fleet: &Fleet, member: &str, port: u16, topology: Option<&Topology>) -> Result<()> {
+    let token = BASE64_STANDARD.encode(plan.credentials.token(ADMIN)?);
+    let data = json!({"token": token, "caBundle": BASE64_STANDARD.encode(&plan.credentials.ca)});
+    let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": member}, "data": data});
+    fleet.hub().apply(&format!("/api/v1/namespaces/karmada-cluster/secrets/{member}"), &secret).await?;
+    let secret = json!({"namespace": "karmada-cluster", "name": member});
+    let mut cluster = json!({
+        "apiVersion": "cluster.karmada.io/v1alpha1",
+        "kind": "Cluster",
+        "metadata": {"name": member},
+        "spec": {"syncMode": "Push", "apiEndpoint": url(port), "secretRef": secret},
+    });
+    if let Some(Topology { env, provider, region, zones }) = topology {
+        cluster["metadata"]["labels"] = json!({"env": env});
+        cluster["spec"]["provider"] = json!(provider);
+        cluster["spec"]["region"] = json!(region);
+        cluster["spec"]["zones"] = json!(zones);
+    }
+    fleet.hub().apply(&format!("{CLUSTERS}/{member}"), &cluster).await.map(drop)
+}
+
+async fn is_ready(fleet: &Fleet, member: &str) -> Result<()> {
+    let cluster = fleet.hub().get(&format!("{CLUSTERS}/{member}")).await?;
+    ensure!(has_condition(&cluster, "Ready"), "{member} is not Ready: {}", cluster["status"]["conditions"]);
+    Ok(())
+}
