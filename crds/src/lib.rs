@@ -3,6 +3,7 @@
 // Clippy takes two printer columns of the same type for a repeated attribute.
 #![allow(clippy::duplicated_attributes)]
 
+pub mod capacity;
 mod definitions;
 pub mod policy;
 
