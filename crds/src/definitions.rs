@@ -7,7 +7,7 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 };
 use kube::{CustomResourceExt, ResourceExt};
 
-use crate::policy;
+use crate::{cluster, policy, work};
 
 /// The kinds that the hub serves.
 pub fn hub_crds() -> Vec<CustomResourceDefinition> {
@@ -16,6 +16,10 @@ pub fn hub_crds() -> Vec<CustomResourceDefinition> {
         definition::<policy::ClusterPropagationPolicy>(),
         definition::<policy::OverridePolicy>(),
         definition::<policy::ClusterOverridePolicy>(),
+        definition::<work::ResourceBinding>(),
+        definition::<work::ClusterResourceBinding>(),
+        definition::<work::Work>(),
+        definition::<cluster::Cluster>(),
     ]
 }
 

@@ -4,7 +4,10 @@
 #![allow(clippy::duplicated_attributes)]
 
 pub mod capacity;
+pub mod cluster;
 mod definitions;
+pub mod keys;
 pub mod policy;
+pub mod work;
 
 pub use definitions::{crd_files, hub_crds};
