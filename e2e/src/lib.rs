@@ -2,10 +2,13 @@
 //!
 //! All of it treats Pennant as a black box: it runs the `pennant` binary and talks to real API servers.
 
+pub mod bench;
+pub mod conformance;
 pub mod fleet;
 pub mod server;
 pub mod simulator;
 pub mod wait;
+pub mod writes;
 
 use std::path::{Path, PathBuf};
 

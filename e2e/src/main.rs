@@ -4,7 +4,7 @@ use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
 use clap::Parser;
-use pennant_e2e::{fleet, interrupted, simulator};
+use pennant_e2e::{bench, conformance, fleet, interrupted, simulator};
 
 /// Pennant's local fleet, conformance runner and benchmark.
 #[derive(Parser)]
@@ -19,6 +19,10 @@ enum Command {
     Down { dir: PathBuf },
     /// Kill a fleet's scheduler, agents and operator, and start them again.
     Restart { dir: PathBuf },
+    /// Play conformance cases against a running fleet.
+    Conformance(conformance::Options),
+    /// Measure a control plane.
+    Bench(bench::Options),
     /// Simulate the nodes of one cluster.
     Simulate {
         #[arg(long)]
@@ -54,6 +58,8 @@ async fn run(command: Command) -> Result<()> {
             Ok(())
         }
         Command::Restart { dir } => fleet::restart(&dir).await,
+        Command::Conformance(options) => conformance::play_all(options).await,
+        Command::Bench(options) => bench::measure(options).await,
         Command::Simulate { kubeconfig } => simulator::simulate(&kubeconfig).await,
     }
 }

@@ -1,0 +1,16 @@
+//! The end-to-end tests: every conformance case, and a module for each topic that needs Rust.
+
+mod budget;
+mod demo;
+mod harness;
+mod leadership;
+mod processes;
+
+fn main() -> std::process::ExitCode {
+    harness::main(vec![
+        ("budget", budget::tests()),
+        ("demo", demo::tests()),
+        ("leadership", leadership::tests()),
+        ("processes", processes::tests()),
+    ])
+}
