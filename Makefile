@@ -12,14 +12,19 @@ export PENNANT_TOOLS CARGO_TARGET_DIR DIR
 BIN := "$$CARGO_TARGET_DIR"/$(patsubst dev,debug,$(PROFILE))
 E2E := $(BIN)/pennant-e2e
 FLEET := "$${DIR:-.fleet}"
+INSTALL := python3 e2e/tools/install.py
+# Apart from the other tools, since mypy brings a Python that should not reach anyone's PATH.
+LINTERS := "$$PENNANT_TOOLS"/lint
+# Lists in e2e/tools that the tests need.
+TEST_TOOLS := fleet
 
-.PHONY: build tools up down
+.PHONY: build tools up down conformance bench test-build test e2e lint crds
 
 build:
 	cargo build --locked --workspace --profile $(PROFILE)
 
 tools:
-	@python3 e2e/tools/install.py "$$PENNANT_TOOLS" fleet
+	@$(INSTALL) "$$PENNANT_TOOLS" fleet
 
 up: tools build
 	@$(E2E) up $(FLEET) --pennant $(BIN)/pennant $(if $(filter-out 0,$(BARE)),--bare) $(if $(MEMBERS),--members $(MEMBERS))
@@ -28,3 +33,34 @@ up: tools build
 down:
 	@test -x $(E2E) || $(MAKE) build
 	@$(E2E) down $(FLEET)
+
+conformance: build
+	@$(E2E) conformance $(FLEET) $(ONLY) --ctl $(BIN)/pennantctl
+
+bench: tools build
+	@$(E2E) bench $${DIR:+"$$DIR"} --pennant $(BIN)/pennant $(if $(COUNT),--count $(COUNT)) $(if $(VERBOSE),--verbose)
+
+# With the tests' features, so that the binaries under test and the tests share one build of each dependency.
+test-build:
+	@$(INSTALL) "$$PENNANT_TOOLS" $(TEST_TOOLS)
+	cargo build --locked --workspace --all-targets
+
+# Cargo gives a result for each test program; the last line adds them up.
+test: test-build
+	@PENNANT_FLEET="$$DIR" cargo test --locked --workspace --no-fail-fast | awk '{ print; fflush() } \
+		/^test result: / { passed += $$4; failed += $$6 } END { print passed + 0 " passed, " failed + 0 " failed" }'
+
+e2e: test-build
+	@PENNANT_FLEET="$$DIR" cargo test --locked --workspace --test e2e -- $(ONLY)
+
+lint:
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- --deny warnings
+	@$(INSTALL) $(LINTERS) lint
+	$(LINTERS)/bin/ruff check --no-cache e2e/tools
+	$(LINTERS)/bin/ruff format --no-cache --check e2e/tools
+	$(LINTERS)/bin/mypy --strict --cache-dir "$$CARGO_TARGET_DIR"/mypy e2e/tools
+	git grep -lzE '^#!.*\b(ba)?sh$$' -- ':!*.md' | xargs -0 $(LINTERS)/bin/shellcheck
+
+crds:
+	cargo run --locked --package pennant-crds --example generate

@@ -28,7 +28,7 @@ def fetch_rattler(state: Path) -> Path:
     """The conda installer as a library. It appears by a rename, so it is never half there."""
     library, partial = state / RATTLER, state / "partial"
     if not library.exists():
-        if sys.version_info < (3, 10) or not importlib.util.find_spec("pip"):  # noqa: UP036
+        if sys.version_info < (3, 10) or not importlib.util.find_spec("pip"):
             sys.exit("installing the tools needs Python 3.10 or later with pip (Debian and Ubuntu: python3-pip)")
         shutil.rmtree(partial, ignore_errors=True)
         pip = [sys.executable, "-m", "pip", "install", "--quiet", "--only-binary=:all:", "--target", str(partial)]
