@@ -23,11 +23,17 @@ pub fn hub_crds() -> Vec<CustomResourceDefinition> {
     ]
 }
 
+/// The one kind that the host cluster serves.
+pub fn host_crd() -> CustomResourceDefinition {
+    definition::<crate::operator::Pennant>()
+}
+
 /// The contents of `crds/yaml`, by file name.
 pub fn crd_files() -> Result<BTreeMap<String, String>, serde_saphyr::ser::Error> {
     let header = "# Generated from crds/src by `cargo run -p pennant-crds --example generate`. Do not edit.\n";
     hub_crds()
         .iter()
+        .chain([&host_crd()])
         .map(|crd| Ok((format!("{}.yaml", crd.name_any()), format!("{header}{}", serde_saphyr::to_string(crd)?))))
         .collect()
 }

@@ -7,7 +7,8 @@ pub mod capacity;
 pub mod cluster;
 mod definitions;
 pub mod keys;
+pub mod operator;
 pub mod policy;
 pub mod work;
 
-pub use definitions::{crd_files, hub_crds};
+pub use definitions::{crd_files, host_crd, hub_crds};
