@@ -1,5 +1,7 @@
 //! `cluster.karmada.io`: the members of the fleet.
 
+mod rules;
+
 use std::collections::BTreeMap;
 
 use k8s_openapi::api::core::v1::Taint;
@@ -10,12 +12,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::capacity::{NodeSummary, ResourceSummary};
+use crate::policy::zero_as_none;
 
 /// How the member is reached, and where it is.
 #[derive(CustomResource, Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[kube(group = "cluster.karmada.io", version = "v1alpha1", kind = "Cluster", status = "ClusterStatus")]
 #[kube(doc = "A member cluster. Deleting it leaves its objects running, no longer managed.")]
-#[kube(derive = "PartialEq", derive = "Default")]
+#[kube(derive = "PartialEq", derive = "Default", validation = rules::name())]
 #[kube(
     printcolumn = r#"{"name":"Version","type":"string","jsonPath":".status.kubernetesVersion"}"#,
     printcolumn = r#"{"name":"Mode","type":"string","jsonPath":".spec.syncMode"}"#,
@@ -28,38 +31,39 @@ use crate::capacity::{NodeSummary, ResourceSummary};
     printcolumn = r#"{"name":"Proxy-URL","type":"string","priority":1,"jsonPath":".spec.proxyURL"}"#
 )]
 #[serde(rename_all = "camelCase")]
+#[schemars(transform = rules::spec)]
 pub struct ClusterSpec {
     /// The UID of the member's `kube-system` namespace.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "zero_as_none", skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
     /// `Push`: the control plane dials the member. `Pull`: an agent in the member dials the hub.
     pub sync_mode: SyncMode,
     /// The URL of a Push member's API server.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "zero_as_none", skip_serializing_if = "Option::is_none")]
     pub api_endpoint: Option<String>,
     /// The Secret in `karmada-cluster` with a Push member's `token` and `caBundle`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub secret_ref: Option<LocalSecretReference>,
-    /// The Secret with a token that may impersonate users in the member.
+    /// The Secret with a token that may impersonate users in the member. Refused, as nothing uses it yet.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub impersonator_secret_ref: Option<LocalSecretReference>,
     /// Accept any certificate from the member's API server.
     #[serde(default, rename = "insecureSkipTLSVerification", skip_serializing_if = "std::ops::Not::not")]
     pub insecure_skip_tls_verification: bool,
     /// An http, https or socks5 proxy in front of a Push member.
-    #[serde(rename = "proxyURL", skip_serializing_if = "Option::is_none")]
+    #[serde(default, rename = "proxyURL", deserialize_with = "zero_as_none", skip_serializing_if = "Option::is_none")]
     pub proxy_url: Option<String>,
-    /// Headers for that proxy.
+    /// Headers for that proxy. Refused, as nothing sends them yet.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub proxy_header: BTreeMap<String, String>,
     /// Who hosts the member, for field selectors and spread constraints.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "zero_as_none", skip_serializing_if = "Option::is_none")]
     pub provider: Option<String>,
     /// The member's region, for field selectors and spread constraints.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "zero_as_none", skip_serializing_if = "Option::is_none")]
     pub region: Option<String>,
     /// A single zone. Admission moves it into `zones`.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "zero_as_none", skip_serializing_if = "Option::is_none")]
     pub zone: Option<String>,
     /// Every zone that the member has nodes in.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -67,7 +71,7 @@ pub struct ClusterSpec {
     /// Taints keep away the policies that do not tolerate them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub taints: Vec<Taint>,
-    /// Size classes of nodes. Pennant measures real nodes instead.
+    /// Size classes of nodes. Refused: Pennant measures real nodes instead.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub resource_models: Vec<ResourceModel>,
 }

@@ -16,8 +16,8 @@ pub fn hub_crds() -> Vec<CustomResourceDefinition> {
         definition::<policy::ClusterPropagationPolicy>(),
         definition::<policy::OverridePolicy>(),
         definition::<policy::ClusterOverridePolicy>(),
-        definition::<work::ResourceBinding>(),
-        definition::<work::ClusterResourceBinding>(),
+        without_cel(definition::<work::ResourceBinding>()),
+        without_cel(definition::<work::ClusterResourceBinding>()),
         definition::<work::Work>(),
         definition::<cluster::Cluster>(),
     ]
@@ -52,6 +52,11 @@ fn definition<K: CustomResourceExt>() -> CustomResourceDefinition {
     })
 }
 
+/// A binding copies its placement from a policy that has passed these rules, and is written far more often.
+fn without_cel(crd: CustomResourceDefinition) -> CustomResourceDefinition {
+    edit_schemas(crd, |schema| schema.x_kubernetes_validations = None)
+}
+
 fn edit_schemas(mut crd: CustomResourceDefinition, edit: fn(&mut JSONSchemaProps)) -> CustomResourceDefinition {
     let roots = crd.spec.versions.iter_mut().filter_map(|version| version.schema.as_mut()?.open_api_v3_schema.as_mut());
     roots.for_each(|root| edit_tree(root, edit));
@@ -68,5 +73,31 @@ fn edit_tree(schema: &mut JSONSchemaProps, edit: fn(&mut JSONSchemaProps)) {
     }
     if let Some(JSONSchemaPropsOrBool::Schema(values)) = &mut schema.additional_properties {
         edit_tree(values, edit);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn works_and_bindings_carry_no_cel() {
+        let hot: Vec<_> = hub_crds().into_iter().filter(|crd| crd.spec.group == "work.karmada.io").collect();
+        assert_eq!(hot.len(), 3);
+        assert!(!serde_json::to_string(&hot).unwrap().contains("x-kubernetes-validations"));
+    }
+
+    #[test]
+    fn kubectl_can_explain_every_field() {
+        for crd in hub_crds() {
+            edit_schemas(crd, |schema| {
+                for (name, field) in schema.properties.iter().flatten() {
+                    assert!(
+                        field.description.is_some() || name == "spec" || name == "status",
+                        "{name} has no doc comment"
+                    );
+                }
+            });
+        }
     }
 }
