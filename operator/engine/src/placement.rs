@@ -1,0 +1,270 @@
+//! Which clusters a template goes to, and with how many replicas.
+//!
+//! [`schedule`] keeps what is settled. Otherwise, for each affinity term in turn, it filters the fleet, estimates each
+//! cluster's room, applies the spread constraints and divides the replicas.
+
+mod affinity;
+mod cluster;
+mod division;
+mod failure;
+mod filter;
+mod nodes;
+mod reservations;
+mod spread;
+mod taints;
+mod webster;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+pub use affinity::admits;
+pub use cluster::{Cluster, stuck_replicas};
+use division::Strategy;
+pub use division::divide_completions;
+pub use failure::{Failure, Unfit};
+use filter::Candidate;
+use nodes::Demand;
+use pennant_crds::policy::{ClusterAffinity, ClusterAffinityTerm, Placement};
+use pennant_crds::work::{Component, ReplicaRequirements, TargetCluster};
+pub use reservations::Reservations;
+use spread::Load;
+
+/// One template to place.
+#[derive(Clone, Copy, Debug)]
+pub struct Request<'a> {
+    pub api_version: &'a str,
+    pub kind: &'a str,
+    pub uid: &'a str,
+    pub placement: &'a Placement,
+    /// None for what is not a workload, and goes whole to every chosen cluster.
+    pub replicas: Option<i32>,
+    pub requirements: Option<&'a ReplicaRequirements>,
+    /// A workload with two or more is never divided.
+    pub components: &'a [Component],
+    /// The last decision, its term, and the placement that it came from.
+    pub current: &'a [TargetCluster],
+    pub active_term: Option<&'a str>,
+    pub previous_placement: Option<&'a Placement>,
+    /// Start again from the first term, and divide from nothing.
+    pub fresh: bool,
+    /// Workload affinity: newcomers must be among these.
+    pub required_clusters: Option<&'a BTreeSet<String>>,
+    /// Workload anti-affinity: newcomers must not be among these.
+    pub barred_clusters: &'a BTreeSet<String>,
+    /// How many of the `current` replicas stay unschedulable, from [`stuck_replicas`]. A cluster listed here, even with
+    /// 0, gets more only if no other can take them.
+    pub stuck: &'a BTreeMap<String, i32>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Decision {
+    /// Sorted by name, and never empty.
+    pub clusters: Vec<TargetCluster>,
+    /// The entry of `clusterAffinities` that was used.
+    pub term: Option<String>,
+}
+
+/// Whether replicas are shared among clusters, rather than repeated in each.
+pub fn is_divided(placement: &Placement) -> bool {
+    Strategy::of(placement) != Strategy::Duplicated
+}
+
+/// Whether free capacity has a say in where a workload goes.
+pub fn uses_capacity(placement: &Placement) -> bool {
+    match Strategy::of(placement) {
+        Strategy::Dynamic | Strategy::Aggregated => true,
+        Strategy::Duplicated => !placement.spread_constraints.is_empty(),
+        Strategy::Static(_) => false,
+    }
+}
+
+/// Decides where a template runs from now on. `clusters` is sorted by name.
+///
+/// Given its own result as `current`, it returns that result, without estimating any capacity.
+pub fn schedule(
+    request: &Request<'_>,
+    clusters: &[Arc<Cluster>],
+    reservations: &Reservations,
+) -> Result<Decision, Failure> {
+    let attempt = Attempt::new(request, clusters, reservations);
+    let terms = &request.placement.cluster_affinities;
+    let active = terms.iter().position(|term| Some(term.affinity_name.as_str()) == request.active_term);
+    let decision = |clusters, term: Option<&ClusterAffinityTerm>| Decision {
+        clusters,
+        term: term.map(|term| term.affinity_name.clone()),
+    };
+
+    let active_term = active.map(|position| &terms[position]);
+    if let Some(settled) = attempt.settled(active_term) {
+        let relieved = attempt.has_stuck_replicas().then(|| attempt.place(active_term).ok()).flatten();
+        return Ok(decision(relieved.unwrap_or(settled), active_term));
+    }
+    if terms.is_empty() {
+        return Ok(decision(attempt.place(None)?, None));
+    }
+    // Earlier terms come last, so a workload returns to one only when asked to, or when no other will do.
+    let (earlier, later) = terms.split_at(active.filter(|_| !request.fresh).unwrap_or(0));
+    let mut failures = Vec::new();
+    for term in later.iter().chain(earlier) {
+        match attempt.place(Some(term)) {
+            Ok(clusters) => return Ok(decision(clusters, Some(term))),
+            Err(failure) => failures.push((term.affinity_name.clone(), failure)),
+        }
+    }
+    Err(Failure::EveryTerm(failures))
+}
+
+/// What the terms of one request have in common.
+struct Attempt<'a> {
+    request: &'a Request<'a>,
+    clusters: &'a [Arc<Cluster>],
+    reservations: &'a Reservations,
+    /// Duplicated for whatever cannot be divided.
+    strategy: Strategy<'a>,
+    replicas: i64,
+    /// The current share of each of `clusters` that has one and is not terminating.
+    held: Vec<Option<i32>>,
+}
+
+impl<'a> Attempt<'a> {
+    fn new(request: &'a Request<'a>, clusters: &'a [Arc<Cluster>], reservations: &'a Reservations) -> Self {
+        let replicas = request.replicas.filter(|_| request.components.len() < 2);
+        let strategy = replicas.map_or(Strategy::Duplicated, |_| Strategy::of(request.placement));
+        let mut held = vec![None; clusters.len()];
+        let mut next = 0;
+        for target in request.current {
+            // A widely spread result lists neighbours in order, so most searches can be skipped.
+            let found = match clusters.get(next) {
+                Some(cluster) if cluster.name == target.name => Ok(next),
+                _ => clusters.binary_search_by(|cluster| cluster.name.cmp(&target.name)),
+            };
+            if let Ok(position) = found {
+                held[position] = Some(target.replicas).filter(|_| !clusters[position].terminating);
+                next = position + 1;
+            }
+        }
+        Self { request, clusters, reservations, strategy, replicas: replicas.unwrap_or(0).max(0).into(), held }
+    }
+
+    /// The current result, if a divided workload has no reason to move. Scaling to 0 is none.
+    fn settled(&self, term: Option<&ClusterAffinityTerm>) -> Option<Vec<TargetCluster>> {
+        let Request { placement, previous_placement, fresh, .. } = *self.request;
+        if self.strategy == Strategy::Duplicated || fresh || !same_in_effect(previous_placement?, placement, term) {
+            return None;
+        }
+        let holders = self.clusters.iter().zip(&self.held).filter_map(|(cluster, held)| Some((cluster, (*held)?)));
+        let total: i64 = holders.clone().map(|(_, held)| i64::from(held)).sum();
+        let share = |held: i32| if self.replicas == 0 { 0 } else { held.into() };
+        let kept = (self.replicas == 0 || total == self.replicas)
+            .then(|| holders.map(|(cluster, held)| target(cluster, share(held))).collect::<Vec<_>>());
+        kept.filter(|kept| !kept.is_empty())
+    }
+
+    fn has_stuck_replicas(&self) -> bool {
+        self.strategy.follows_capacity() && self.replicas > 0 && self.request.stuck.values().any(|stuck| *stuck > 0)
+    }
+
+    fn place(&self, term: Option<&ClusterAffinityTerm>) -> Result<Vec<TargetCluster>, Failure> {
+        let everywhere = ClusterAffinity::default();
+        let own = term.map(|term| &term.affinity).or(self.request.placement.cluster_affinity.as_ref());
+        let mut tiers = vec![own.unwrap_or(&everywhere)];
+        if self.strategy.follows_capacity() {
+            tiers.extend(term.iter().flat_map(|term| &term.overflow_affinities).map(|overflow| &overflow.affinity));
+        }
+        let mut candidates = filter::candidates(self.request, &tiers, self.clusters, &self.held)?;
+        match self.strategy {
+            Strategy::Duplicated => self.duplicate(candidates),
+            Strategy::Static(entries) => {
+                division::weigh(&mut candidates, entries);
+                self.divide(candidates)
+            }
+            Strategy::Dynamic | Strategy::Aggregated => {
+                self.estimate(&mut candidates);
+                if self.request.stuck.is_empty() {
+                    return self.divide(candidates);
+                }
+                let mut relieved = candidates.clone();
+                division::relieve(&mut relieved, self.request.stuck, self.replicas);
+                self.divide(relieved).or_else(|_| self.divide(candidates))
+            }
+        }
+    }
+
+    fn duplicate(&self, mut candidates: Vec<Candidate<'a>>) -> Result<Vec<TargetCluster>, Failure> {
+        let Request { placement, components, replicas, current, .. } = *self.request;
+        let constraints = &placement.spread_constraints;
+        if !constraints.is_empty() {
+            let load = Load::Each(if components.len() > 1 { 1 } else { self.replicas });
+            let is_workload = replicas.is_some() || !components.is_empty();
+            // Capacity only ranks newcomers, so it is not worked out while the holders are the whole choice.
+            let unchanged = (!current.is_empty())
+                .then(|| spread::select(constraints, &candidates, load).ok())
+                .flatten()
+                .filter(|chosen| chosen.len() == current.len() && chosen.iter().all(|candidate| candidate.holder));
+            if unchanged.is_none() && is_workload {
+                self.estimate(&mut candidates);
+            }
+            candidates = unchanged.map_or_else(|| spread::select(constraints, &candidates, load), Ok)?;
+        }
+        Ok(candidates.iter().map(|candidate| target(candidate.cluster, self.replicas)).collect())
+    }
+
+    fn divide(&self, mut candidates: Vec<Candidate<'a>>) -> Result<Vec<TargetCluster>, Failure> {
+        let Request { placement, fresh, uid, .. } = *self.request;
+        division::check_room(self.strategy, &candidates, self.replicas)?;
+        if !placement.spread_constraints.is_empty() {
+            candidates = spread::select(&placement.spread_constraints, &candidates, Load::Shared(self.replicas))?;
+        }
+        if self.replicas == 0 {
+            // With nothing to share, the object still arrives wherever its first replicas might.
+            let first_tier = candidates.iter().map(|candidate| candidate.tier).min();
+            candidates.retain(|candidate| candidate.floor > 0 || Some(candidate.tier) == first_tier);
+            return Ok(candidates.iter().map(|candidate| target(candidate.cluster, 0)).collect());
+        }
+        let shares = division::divide(self.strategy, &candidates, self.replicas, fresh, uid);
+        let used = candidates.iter().zip(shares).filter(|(_, share)| *share > 0);
+        Ok(used.map(|(candidate, share)| target(candidate.cluster, share)).collect())
+    }
+
+    /// Sets each candidate's room: in replicas, or in whole sets of components.
+    fn estimate(&self, candidates: &mut [Candidate<'a>]) {
+        let Request { requirements, components, .. } = *self.request;
+        let demand = Demand::new(requirements.or_else(|| components.first()?.replica_requirements.as_ref()));
+        let part = |part: &Component| (Demand::new(part.replica_requirements.as_ref()), part.replicas.max(0).into());
+        let set: Vec<(Demand, i64)> = components.iter().map(part).collect();
+        for Candidate { cluster, room, .. } in candidates {
+            let promised = self.reservations.promised(&cluster.name);
+            *room = match set.len() {
+                0 | 1 => cluster.nodes.room(&demand, promised),
+                _ => cluster.nodes.room_for_sets(&set, promised),
+            };
+        }
+    }
+}
+
+/// Whether two placements ask the same of a workload that runs under `term`. Other terms do not count.
+fn same_in_effect(old: &Placement, new: &Placement, term: Option<&ClusterAffinityTerm>) -> bool {
+    let Placement {
+        cluster_affinity,
+        cluster_affinities,
+        cluster_tolerations,
+        spread_constraints,
+        replica_scheduling,
+        workload_affinity,
+    } = old;
+    let same_term = match term {
+        Some(term) => cluster_affinities.contains(term),
+        None => cluster_affinities.is_empty() && new.cluster_affinities.is_empty(),
+    };
+    same_term
+        && *cluster_affinity == new.cluster_affinity
+        && *cluster_tolerations == new.cluster_tolerations
+        && *spread_constraints == new.spread_constraints
+        && *replica_scheduling == new.replica_scheduling
+        && *workload_affinity == new.workload_affinity
+}
+
+/// No share exceeds the workload's own count, which is an `i32`.
+fn target(cluster: &Cluster, replicas: i64) -> TargetCluster {
+    TargetCluster { name: cluster.name.clone(), replicas: replicas as i32 }
+}
