@@ -1,0 +1,188 @@
+//! Leader election. A process leads through one lease at most.
+
+use std::time::Duration;
+
+use k8s_openapi::api::coordination::v1::{Lease, LeaseSpec};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
+use kube::api::{ObjectMeta, PostParams};
+use kube::{Api, Client};
+use parking_lot::Mutex;
+use tokio::time::{Instant, sleep, timeout, timeout_at};
+
+use crate::{Process, metrics};
+
+/// A standby takes a lease that it has seen unchanged for this long.
+const DURATION: Duration = Duration::from_secs(15);
+/// A leader writes for this long after a renewal. The rest of [`DURATION`] lets its last requests land.
+const AUTHORITY: Duration = Duration::from_secs(10);
+const RENEW_EVERY: Duration = Duration::from_secs(3);
+const POLL_EVERY: Duration = Duration::from_secs(1);
+
+/// `None` in a process that never stood for election.
+static WRITES_END: Mutex<Option<Instant>> = Mutex::new(None);
+
+/// Checked before each write, since a paused process can wake any task ahead of the one that renews.
+pub(crate) fn may_write() -> bool {
+    WRITES_END.lock().is_none_or(|end| Instant::now() < end)
+}
+
+fn allow_writes_until(end: Instant) {
+    *WRITES_END.lock() = Some(end);
+    metrics::LEADER.with_label_values::<&str>(&[]).set(may_write().into());
+}
+
+/// Runs `work` whenever this process holds the lease, until it ends or the process is told to stop.
+///
+/// The future is dropped when the lease is lost, and made anew when it is won again, so it must own its tasks.
+/// The process is marked ready once the lease can be read, whoever holds it.
+pub async fn lead<F>(
+    client: Client,
+    namespace: &str,
+    name: &str,
+    process: &Process,
+    mut work: impl FnMut() -> F,
+) -> anyhow::Result<()>
+where
+    F: Future<Output = anyhow::Result<()>>,
+{
+    let candidate = Candidate { leases: Api::namespaced(client, namespace), name, process };
+    let shutdown = process.shutdown();
+    loop {
+        allow_writes_until(Instant::now());
+        let Some(won) = shutdown.run_until_cancelled(candidate.win()).await else { return Ok(()) };
+        tracing::info!(lease = name, "leading");
+        allow_writes_until(won + AUTHORITY);
+        let ended = tokio::select! {
+            biased;
+            () = shutdown.cancelled() => Ok(()),
+            () = candidate.keep(won) => {
+                tracing::warn!(lease = name, "lost the lease; standing by");
+                continue;
+            }
+            ended = work() => ended,
+        };
+        allow_writes_until(Instant::now());
+        if !matches!(timeout(RENEW_EVERY, candidate.release()).await, Ok(Ok(()))) {
+            tracing::warn!(lease = name, "cannot release the lease; it will expire");
+        }
+        return ended;
+    }
+}
+
+/// Writes a lease in `holder`'s name, over `current` if there is one.
+pub async fn hold(
+    leases: &Api<Lease>,
+    metadata: ObjectMeta,
+    current: Option<Lease>,
+    holder: &str,
+    duration: Duration,
+) -> kube::Result<Lease> {
+    let exists = current.is_some();
+    let name = metadata.name.clone().unwrap_or_default();
+    let mut lease = current.unwrap_or(Lease { metadata, spec: None });
+    let now = Some(MicroTime(jiff::Timestamp::now()));
+    let spec = lease.spec.get_or_insert_default();
+    if spec.holder_identity.as_deref() != Some(holder) {
+        spec.holder_identity = Some(holder.to_owned());
+        spec.acquire_time = now.clone();
+        spec.lease_transitions = Some(spec.lease_transitions.map_or(0, |count| count.saturating_add(1)));
+    }
+    spec.renew_time = now;
+    spec.lease_duration_seconds = duration.as_secs().try_into().ok();
+    let params = PostParams::default();
+    if exists { leases.replace(&name, &params, &lease).await } else { leases.create(&params, &lease).await }
+}
+
+struct Candidate<'a> {
+    leases: Api<Lease>,
+    name: &'a str,
+    process: &'a Process,
+}
+
+impl Candidate<'_> {
+    /// Returns when the write that won the lease began.
+    async fn win(&self) -> Instant {
+        // Expiry is timed here and not from the lease's own stamps, so that clocks need not agree.
+        let mut unchanged: (Option<LeaseSpec>, Instant) = (None, Instant::now());
+        let mut last_error = String::new();
+        loop {
+            let began = Instant::now();
+            let attempt = async {
+                let current = self.leases.get_opt(self.name).await?;
+                let spec = current.as_ref().and_then(|lease| lease.spec.clone());
+                if current.is_some() {
+                    self.process.set_ready();
+                    if spec != unchanged.0 {
+                        unchanged = (spec, Instant::now());
+                    }
+                }
+                // A lease deleted by hand still counts, since its holder has not noticed yet.
+                let holder = unchanged.0.as_ref().and_then(|spec| spec.holder_identity.as_deref());
+                let free = holder.is_none_or(|holder| holder.is_empty() || holder == self.process.identity());
+                if free || unchanged.1.elapsed() >= DURATION {
+                    self.write(current).await?;
+                    self.process.set_ready();
+                    return Ok(true);
+                }
+                kube::Result::Ok(false)
+            };
+            let error = match timeout(AUTHORITY / 2, attempt).await {
+                Ok(Ok(true)) => return began,
+                Ok(Ok(false)) => String::new(),
+                Ok(Err(kube::Error::Api(status))) if status.code == 409 => String::new(),
+                Ok(Err(error)) => crate::server::describe(&error),
+                Err(_) => "no answer".to_owned(),
+            };
+            if !error.is_empty() && error != last_error {
+                tracing::warn!(lease = self.name, error, "cannot reach the lease; retrying");
+            }
+            last_error = error;
+            sleep(POLL_EVERY).await;
+        }
+    }
+
+    /// Returns once the lease is lost.
+    async fn keep(&self, mut renewed: Instant) {
+        let mut pause = RENEW_EVERY;
+        loop {
+            let end = renewed + AUTHORITY;
+            let attempt = async {
+                sleep(pause).await;
+                let began = Instant::now();
+                let current = self.leases.get_opt(self.name).await?;
+                if current.as_ref().is_some_and(|lease| !self.holds(lease)) {
+                    return Ok(None);
+                }
+                self.write(current).await.map(|_| Some(began))
+            };
+            match timeout_at(end, attempt).await {
+                Ok(Ok(Some(began))) => {
+                    (renewed, pause) = (began, RENEW_EVERY);
+                    allow_writes_until(renewed + AUTHORITY);
+                }
+                Ok(Err(error)) => {
+                    tracing::warn!(lease = self.name, error = crate::server::describe(&error), "cannot renew");
+                    pause = POLL_EVERY;
+                }
+                Ok(Ok(None)) | Err(_) => return,
+            }
+        }
+    }
+
+    async fn release(&self) -> kube::Result<()> {
+        if let Some(mut lease) = self.leases.get_opt(self.name).await?.filter(|lease| self.holds(lease)) {
+            lease.spec.get_or_insert_default().holder_identity = None;
+            self.leases.replace(self.name, &PostParams::default(), &lease).await?;
+        }
+        Ok(())
+    }
+
+    fn holds(&self, lease: &Lease) -> bool {
+        lease.spec.as_ref().and_then(|spec| spec.holder_identity.as_deref()) == Some(self.process.identity())
+    }
+
+    async fn write(&self, current: Option<Lease>) -> kube::Result<Lease> {
+        let metadata = ObjectMeta { name: Some(self.name.to_owned()), ..ObjectMeta::default() };
+        hold(&self.leases, metadata, current, self.process.identity(), DURATION).await
+    }
+}
