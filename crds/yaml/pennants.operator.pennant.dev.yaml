@@ -756,10 +756,10 @@ spec:
                     maxLength: 20
                     type: string
                     x-kubernetes-validations:
-                    - message: use a duration from 3m to 87600h, such as 2160h
+                    - message: use a duration from 2m to 87600h, such as 2160h
                       rule: >-
                         self.matches('^([0-9]{1,5}h)?([0-9]{1,5}m)?([0-9]{1,8}s)?$') && self != '' &&
-                        duration(self) >= duration('3m') && duration(self) <= duration('87600h')
+                        duration(self) >= duration('2m') && duration(self) <= duration('87600h')
                 type: object
               common:
                 description: >-

@@ -128,8 +128,8 @@ pub fn name_rule() -> Rule {
 pub fn lifetime_rules() -> Vec<Value> {
     vec![rule(
         "self.matches('^([0-9]{1,5}h)?([0-9]{1,5}m)?([0-9]{1,8}s)?$') && self != '' \
-         && duration(self) >= duration('3m') && duration(self) <= duration('87600h')",
-        "use a duration from 3m to 87600h, such as 2160h",
+         && duration(self) >= duration('2m') && duration(self) <= duration('87600h')",
+        "use a duration from 2m to 87600h, such as 2160h",
     )]
 }
 

@@ -1,0 +1,61 @@
+//! Makes an API server a hub, and keeps it one.
+
+mod rbac;
+mod task;
+
+use std::time::Duration;
+
+use anyhow::Context;
+use kube::Client;
+use kube::runtime::wait::{await_condition, conditions};
+use pennant_crds::keys;
+use serde_json::{Value, json};
+
+use crate::apply::{Address, Applier};
+use crate::drift::stamped;
+use crate::install::INSTALL_LABEL;
+
+pub use task::{HubAccess, HubTask};
+
+/// A client has no deadline of its own.
+const CALL_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// Where the hub reaches the webhook.
+#[derive(Clone, PartialEq)]
+pub struct Webhook {
+    pub url: String,
+    pub authority: String,
+}
+
+/// Applies the CRDs, namespaces, RBAC and admission rules. It writes only what differs.
+pub async fn prepare(client: &Client, applier: &mut Applier, webhook: &Webhook) -> anyhow::Result<()> {
+    let namespace = |name| json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}});
+    let admission: Vec<Value> = Vec::new();
+    tracing::debug!(url = webhook.url, "no admission rules exist yet");
+    // Admission comes before the kinds that it guards and the rights that it limits.
+    let first = admission.into_iter().chain([keys::SYSTEM_NAMESPACE, keys::CLUSTER_NAMESPACE].map(namespace));
+    let definitions = pennant_crds::hub_crds().into_iter().map(|crd| json!(crd));
+    for object in first.chain(definitions).chain(rbac::objects()) {
+        install(client, applier, object).await?;
+    }
+    Ok(())
+}
+
+/// Applies one object. For a CRD, also waits until its kind is served.
+pub async fn install(client: &Client, applier: &mut Applier, mut object: Value) -> anyhow::Result<()> {
+    // Owning a label for ever keeps the labels that admission adds; `DIGEST_ANNOTATION` explains.
+    object["metadata"]["labels"][INSTALL_LABEL] = "shared".into();
+    let object = stamped(object);
+    let address = Address::of(&object);
+    let write = async {
+        let live = applier.apply(client, address.get(client).await?, &object).await?;
+        let is_established = |condition: &Value| condition["type"] == "Established" && condition["status"] == "True";
+        let mut known = live["status"]["conditions"].as_array().into_iter().flatten();
+        if address.resource.kind == "CustomResourceDefinition" && !known.any(is_established) {
+            await_condition(kube::Api::all(client.clone()), &address.name, conditions::is_crd_established()).await?;
+        }
+        anyhow::Ok(())
+    };
+    let outcome = tokio::time::timeout(CALL_TIMEOUT, write).await.context("no answer in time");
+    outcome.flatten().with_context(|| format!("cannot apply {address}"))
+}

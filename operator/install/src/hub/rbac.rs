@@ -1,0 +1,74 @@
+//! What each component may do on the hub.
+
+use pennant_crds::keys::{CLUSTER_NAMESPACE, HUB_CONFIG_MAP, SYSTEM_NAMESPACE};
+use serde_json::{Value, json};
+
+use crate::install::Component;
+
+const RBAC: &str = "rbac.authorization.k8s.io";
+const READ: &[&str] = &["get", "list", "watch"];
+const WRITE: &[&str] = &["get", "list", "watch", "create", "update", "patch"];
+
+pub fn objects() -> Vec<Value> {
+    let events = json!({"apiGroups": ["", "events.k8s.io"], "resources": ["events"], "verbs": ["create", "patch"]});
+    let scheduler = [
+        // A template may be of any kind. The scheduler marks its claim on it and writes its status.
+        rule("*", &["*"], &["get", "list", "watch", "patch", "update"]),
+        // Without these, the API server refuses even a new annotation on a role or a binding.
+        rule(RBAC, &["roles", "clusterroles"], &["escalate", "bind"]),
+        rule("work.karmada.io", &["*"], &["create", "delete"]),
+        rule("", &["namespaces"], &["create", "delete"]),
+        events.clone(),
+    ];
+    let scheduler_system =
+        [rule("", &["configmaps"], &["create"]), rule("coordination.k8s.io", &["leases"], &["create"])];
+    let agent = [
+        rule("work.karmada.io", &["works"], &["get", "list", "watch", "delete"]),
+        rule("work.karmada.io", &["works/status"], &["patch", "update"]),
+        rule("cluster.karmada.io", &["clusters"], &["get", "list", "watch", "patch"]),
+        rule("cluster.karmada.io", &["clusters/status"], &["get", "patch", "update"]),
+        rule("config.karmada.io", &["*"], READ),
+        rule("apiextensions.k8s.io", &["customresourcedefinitions"], READ),
+        events,
+    ];
+    let agent_system = [
+        named(HUB_CONFIG_MAP, rule("", &["configmaps"], READ)),
+        named("pennant-agent", rule("coordination.k8s.io", &["leases"], WRITE)),
+        rule("coordination.k8s.io", &["leases"], &["create"]),
+    ];
+    [
+        grant(Component::Scheduler, None, &scheduler),
+        grant(Component::Scheduler, Some(SYSTEM_NAMESPACE), &scheduler_system),
+        grant(Component::Agent, None, &agent),
+        grant(Component::Agent, Some(SYSTEM_NAMESPACE), &agent_system),
+        grant(Component::Agent, Some(CLUSTER_NAMESPACE), &[rule("", &["secrets"], READ)]),
+        grant(Component::Webhook, None, &[rule("config.karmada.io", &["*"], READ)]),
+    ]
+    .concat()
+}
+
+fn rule(group: &str, resources: &[&str], verbs: &[&str]) -> Value {
+    json!({"apiGroups": [group], "resources": resources, "verbs": verbs})
+}
+
+fn named(name: &str, mut rule: Value) -> Value {
+    rule["resourceNames"] = json!([name]);
+    rule
+}
+
+/// A role and its binding, both named after the user.
+fn grant(component: Component, namespace: Option<&str>, rules: &[Value]) -> [Value; 2] {
+    let (user, api_version) = (component.hub_user(), format!("{RBAC}/v1"));
+    let (kind, metadata) = match namespace {
+        Some(namespace) => ("Role", json!({"name": user, "namespace": namespace})),
+        None => ("ClusterRole", json!({"name": user})),
+    };
+    [
+        json!({"apiVersion": api_version, "kind": kind, "metadata": metadata, "rules": rules}),
+        json!({
+            "apiVersion": api_version, "kind": format!("{kind}Binding"), "metadata": metadata,
+            "roleRef": {"apiGroup": RBAC, "kind": kind, "name": user},
+            "subjects": [{"apiGroup": RBAC, "kind": "User", "name": user}],
+        }),
+    ]
+}

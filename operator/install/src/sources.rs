@@ -1,0 +1,175 @@
+//! Reads what an install's credentials are made from: its keys, and the user's Secrets.
+
+use jiff::Timestamp;
+use k8s_openapi::api::core::v1::{PersistentVolumeClaim, Secret};
+use kube::api::{ListParams, PostParams};
+use kube::config::Kubeconfig;
+use kube::core::Selector;
+use kube::{Api, Client, ResourceExt};
+use pennant_crds::operator::KubeconfigRef;
+use serde_json::{Value, json};
+
+use crate::apply::{Address, resource};
+use crate::cache::Cache;
+use crate::credentials::{self, Authority, Entries, Keys, Sources};
+use crate::install::{Component, Install};
+use crate::problem::Problem;
+use crate::render::MEMBERS_LABEL;
+
+/// The outer error is the API server's and is retried. The inner one is for the user to correct.
+type Checked<T> = anyhow::Result<Result<T, Problem>>;
+
+pub fn secret_address(install: &Install, name: &str) -> Address {
+    Address { resource: resource("v1", "Secret"), namespace: Some(install.namespace.clone()), name: name.into() }
+}
+
+pub struct Reader<'a> {
+    pub client: &'a Client,
+    pub cache: &'a Cache,
+    pub install: &'a Install,
+}
+
+impl Reader<'_> {
+    pub async fn sources(&self, problems: &mut Vec<Problem>) -> anyhow::Result<Sources> {
+        let spec = &self.install.spec;
+        let mut sources = Sources::default();
+        if spec.member.is_none() {
+            sources.keys = self.keys().await?.map_err(|problem| problems.push(problem)).ok();
+        }
+        let external = spec.external_hub.as_ref().map(|hub| ("spec.externalHub", &hub.kubeconfig_secret_ref));
+        let member = spec.member.as_ref().map(|member| ("spec.member.hub", &member.hub.kubeconfig_secret_ref));
+        if let Some((parent, reference)) = external.or(member) {
+            let kubeconfig = self.kubeconfig(&format!("{parent}.kubeconfigSecretRef"), reference).await?;
+            sources.kubeconfig = kubeconfig.map_err(|problem| problems.push(problem)).ok();
+        }
+        if let Some(etcd) = self.install.external_etcd() {
+            let (field, name) = ("spec.etcd.external.secretRef", &etcd.secret_ref.name);
+            let entries = self.users_secret(field, name).await?;
+            let mut needed = ["ca.crt", "tls.crt", "tls.key"].into_iter();
+            problems.extend(
+                entries
+                    .and_then(|entries| needed.try_for_each(|key| entry(&entries, field, name, key).map(drop)))
+                    .err(),
+            );
+        }
+        Ok(sources)
+    }
+
+    /// A new StatefulSet on old volumes must have the members that wrote them, or etcd would split in two.
+    pub async fn check_volumes(&self) -> Checked<()> {
+        let wanted = self.install.etcd_members().len().to_string();
+        for claim in self.etcd_claims().await? {
+            if let Some(members) = claim.labels().get(MEMBERS_LABEL).filter(|members| **members != wanted) {
+                let cause = format!(
+                    "PersistentVolumeClaim {} was written by an etcd of {members}; create this resource again with \
+                     that number, or delete the claims and with them the hub's data",
+                    claim.name_any()
+                );
+                return Ok(Err(Problem::invalid_spec("spec.etcd.replicas", cause)));
+            }
+        }
+        Ok(Ok(()))
+    }
+
+    async fn keys(&self) -> Checked<Keys> {
+        let name = self.install.keys_secret();
+        let stored = match self.own_secret(&name).await? {
+            Some(secret) => credentials::entries(&secret),
+            None => match self.create_keys().await? {
+                Ok(entries) => entries,
+                Err(problem) => return Ok(Err(problem)),
+            },
+        };
+        let mut keys = match Keys::parse(&stored) {
+            Ok(keys) => keys,
+            Err(cause) => {
+                return Ok(Err(Problem::invalid_secret(
+                    "metadata.name",
+                    &name,
+                    format!("{cause}; restore it from a backup"),
+                )));
+            }
+        };
+        let chosen =
+            self.install.spec.certificates.as_ref().and_then(|spec| spec.authorities.clone()).unwrap_or_default();
+        for (field, reference, authority) in [
+            ("hub", chosen.hub, &mut keys.hub),
+            ("etcd", chosen.etcd, &mut keys.etcd),
+            ("frontProxy", chosen.front_proxy, &mut keys.front_proxy),
+        ] {
+            let Some(reference) = reference else { continue };
+            let field = format!("spec.certificates.authorities.{field}");
+            let invalid = |cause| Problem::invalid_secret(&field, &reference.name, cause);
+            let entries = self.users_secret(&field, &reference.name).await?;
+            match entries.and_then(|entries| Authority::parse(&entries, "tls").map_err(invalid)) {
+                Ok(users) => *authority = users,
+                Err(problem) => return Ok(Err(problem)),
+            }
+        }
+        Ok(Ok(keys))
+    }
+
+    async fn create_keys(&self) -> Checked<Entries> {
+        let (install, name) = (self.install, self.install.keys_secret());
+        let claims = self.etcd_claims().await?;
+        let mut dependents: Vec<_> =
+            claims.iter().map(|claim| format!("PersistentVolumeClaim {}", claim.name_any())).collect();
+        // With an external etcd, this is the only sign that a hub has already run.
+        let server = install.credentials_secret(Component::ApiServer);
+        if self.own_secret(&server).await?.is_some() {
+            dependents.push(format!("Secret {server}"));
+        }
+        if !dependents.is_empty() {
+            return Ok(Err(Problem::KeysMissing { secret: name, dependents: dependents.join(" and ") }));
+        }
+        let entries = Keys::generate(Timestamp::now())?;
+        // No owner, so that it outlives the resource; immutable, and created rather than applied, so that nothing
+        // can overwrite it.
+        let mut secret = credentials::secret(json!({"name": name, "labels": install.labels()}), &entries);
+        secret["immutable"] = true.into();
+        let secrets = Api::<Secret>::namespaced(self.client.clone(), &install.namespace);
+        secrets.create(&PostParams::default(), &serde_json::from_value(secret)?).await?;
+        Ok(Ok(entries))
+    }
+
+    async fn kubeconfig(&self, field: &str, reference: &KubeconfigRef) -> Checked<Kubeconfig> {
+        let (name, key) = (&reference.name, reference.key.as_deref().unwrap_or("kubeconfig"));
+        let text = match self.users_secret(field, name).await?.and_then(|entries| entry(&entries, field, name, key)) {
+            Ok(text) => text,
+            Err(problem) => return Ok(Err(problem)),
+        };
+        let unusable =
+            |cause: String| Problem::invalid_secret(field, name, format!("has no usable kubeconfig in {key}: {cause}"));
+        if let Err(error) = pennant_runtime::client::config_from_secret(text.as_bytes()).await {
+            return Ok(Err(unusable(error.to_string())));
+        }
+        // The parser's own error would quote the text.
+        Ok(Kubeconfig::from_yaml(&text).map_err(|_| unusable("it is not valid YAML".into())))
+    }
+
+    async fn own_secret(&self, name: &str) -> kube::Result<Option<Value>> {
+        let address = secret_address(self.install, name);
+        match self.cache.get(&address) {
+            Some(secret) => Ok(Some(secret)),
+            None => address.get(self.client).await,
+        }
+    }
+
+    /// Read afresh each time: watching Secrets that are not ours would mean watching them all.
+    async fn users_secret(&self, field: &str, name: &str) -> Checked<Entries> {
+        let secret = secret_address(self.install, name).get(self.client).await?;
+        let missing =
+            || Problem::invalid_secret(field, name, format!("does not exist; create it in {}", self.install.namespace));
+        Ok(secret.as_ref().map(credentials::entries).ok_or_else(missing))
+    }
+
+    async fn etcd_claims(&self) -> kube::Result<Vec<PersistentVolumeClaim>> {
+        let claims = Api::namespaced(self.client.clone(), &self.install.namespace);
+        let selector = Selector::from_iter(self.install.selector(Component::Etcd));
+        Ok(claims.list(&ListParams::default().labels_from(&selector)).await?.items)
+    }
+}
+
+fn entry(entries: &Entries, field: &str, secret: &str, key: &str) -> Result<String, Problem> {
+    entries.get(key).cloned().ok_or_else(|| Problem::invalid_secret(field, secret, format!("has no key {key}; add it")))
+}
