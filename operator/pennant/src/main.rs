@@ -15,6 +15,8 @@ struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Fill in and check policies as they are written to the hub
+    Webhook(pennant_webhook::Options),
     /// Turn Pennant resources into running control planes
     Operator(pennant_install::Options),
     /// Apply to a hub, once, the CRDs, RBAC and admission rules that the operator would
@@ -27,6 +29,7 @@ enum Command {
 async fn main() -> anyhow::Result<()> {
     let Arguments { command, process } = Arguments::parse();
     match command {
+        Command::Webhook(options) => pennant_webhook::run(options, Process::start("webhook", &process).await?).await,
         Command::Operator(options) => pennant_install::run(options, Process::start("operator", &process).await?).await,
         Command::PrepareHub(command) => {
             process.init();

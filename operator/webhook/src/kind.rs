@@ -1,0 +1,53 @@
+//! The kinds that reach the webhook.
+
+use kube::{Resource, api::ApiResource, core::GroupVersionKind};
+use pennant_crds::{cluster, keys, policy};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    PropagationPolicy,
+    ClusterPropagationPolicy,
+    OverridePolicy,
+    ClusterOverridePolicy,
+    Cluster,
+}
+
+impl Kind {
+    const ALL: [Self; 5] = [
+        Self::PropagationPolicy,
+        Self::ClusterPropagationPolicy,
+        Self::OverridePolicy,
+        Self::ClusterOverridePolicy,
+        Self::Cluster,
+    ];
+
+    pub fn of(requested: &GroupVersionKind) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| {
+            let resource = kind.resource();
+            resource.group == requested.group && resource.kind == requested.kind
+        })
+    }
+
+    pub fn resource(self) -> ApiResource {
+        match self {
+            Self::PropagationPolicy => resource::<policy::PropagationPolicy>(),
+            Self::ClusterPropagationPolicy => resource::<policy::ClusterPropagationPolicy>(),
+            Self::OverridePolicy => resource::<policy::OverridePolicy>(),
+            Self::ClusterOverridePolicy => resource::<policy::ClusterOverridePolicy>(),
+            Self::Cluster => resource::<cluster::Cluster>(),
+        }
+    }
+
+    /// The label that holds the id by which templates and bindings refer to a policy of this kind.
+    pub fn id_label(self) -> Option<&'static str> {
+        match self {
+            Self::PropagationPolicy => Some(keys::POLICY_ID),
+            Self::ClusterPropagationPolicy => Some(keys::CLUSTER_POLICY_ID),
+            Self::OverridePolicy | Self::ClusterOverridePolicy | Self::Cluster => None,
+        }
+    }
+}
+
+pub fn resource<K: Resource<DynamicType = ()>>() -> ApiResource {
+    ApiResource::erase::<K>(&())
+}

@@ -1,0 +1,210 @@
+//! A TLS listener that follows its certificate files.
+
+use std::{io, net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
+
+use anyhow::Context;
+use axum::serve::Listener;
+use rustls::{
+    ServerConfig,
+    crypto::{CryptoProvider, ring},
+    pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
+};
+use tokio::{
+    net::{TcpListener, TcpStream},
+    task::JoinSet,
+    time::timeout,
+};
+use tokio_rustls::{TlsAcceptor, server::TlsStream};
+use tracing::{debug, info, warn};
+
+const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Debug, clap::Args)]
+pub struct CertificateFiles {
+    /// The serving certificate and its chain, in PEM. A replaced file is used from the next connection on
+    #[arg(long = "tls-cert", value_name = "FILE")]
+    pub certificate: PathBuf,
+
+    /// The certificate's private key, in PEM
+    #[arg(long = "tls-key", value_name = "FILE")]
+    pub key: PathBuf,
+}
+
+#[derive(PartialEq)]
+struct Pem {
+    certificate: Vec<u8>,
+    key: Vec<u8>,
+}
+
+impl CertificateFiles {
+    fn read(&self) -> anyhow::Result<Pem> {
+        let read = |flag, path: &PathBuf| std::fs::read(path).with_context(|| format!("{flag} {}", path.display()));
+        Ok(Pem { certificate: read("--tls-cert", &self.certificate)?, key: read("--tls-key", &self.key)? })
+    }
+}
+
+impl Pem {
+    fn acceptor(&self) -> anyhow::Result<TlsAcceptor> {
+        let chain: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(&self.certificate).collect();
+        let chain = chain.ok().filter(|chain| !chain.is_empty()).context("--tls-cert holds no certificate in PEM")?;
+        // The parser's own error may quote the file.
+        let key = PrivateKeyDer::from_pem_slice(&self.key).ok().context("--tls-key holds no private key in PEM")?;
+        let config = ServerConfig::builder_with_provider(provider())
+            .with_safe_default_protocol_versions()?
+            .with_no_client_auth()
+            .with_single_cert(chain, key)
+            .context("--tls-key is not a usable key for --tls-cert")?;
+        Ok(Arc::new(config).into())
+    }
+}
+
+#[expect(deprecated, reason = "ring has no post-quantum key exchange, but it is what the clients here are built on")]
+fn provider() -> Arc<CryptoProvider> {
+    Arc::new(ring::default_provider())
+}
+
+pub struct TlsListener {
+    tcp: TcpListener,
+    files: CertificateFiles,
+    in_use: Pem,
+    acceptor: TlsAcceptor,
+    /// Handshakes run side by side, so a silent peer holds up nobody.
+    handshakes: JoinSet<Option<(TlsStream<TcpStream>, SocketAddr)>>,
+}
+
+impl TlsListener {
+    pub async fn bind(address: SocketAddr, files: CertificateFiles) -> anyhow::Result<Self> {
+        let in_use = files.read()?;
+        let acceptor = in_use.acceptor()?;
+        let tcp = TcpListener::bind(address).await.with_context(|| format!("--listen {address}"))?;
+        Ok(Self { tcp, files, in_use, acceptor, handshakes: JoinSet::new() })
+    }
+
+    /// Reading two small files costs less than the handshake that follows, and API servers keep their connections.
+    fn reload(&mut self) -> anyhow::Result<()> {
+        let on_disk = self.files.read()?;
+        if on_disk != self.in_use {
+            self.acceptor = on_disk.acceptor()?;
+            self.in_use = on_disk;
+            info!("serving a new certificate");
+        }
+        Ok(())
+    }
+
+    fn start_handshake(&mut self, stream: TcpStream, peer: SocketAddr) {
+        // The two files are not replaced in one step, so for a moment they may not match.
+        if let Err(error) = self.reload() {
+            warn!("keeping the previous certificate: {error:#}");
+        }
+        let acceptor = self.acceptor.clone();
+        let handshake = async move {
+            stream.set_nodelay(true)?;
+            timeout(HANDSHAKE_TIMEOUT, acceptor.accept(stream)).await?
+        };
+        self.handshakes.spawn(async move {
+            let stream = handshake.await.inspect_err(|error| debug!(%peer, %error, "TLS handshake failed"));
+            Some((stream.ok()?, peer))
+        });
+    }
+}
+
+impl Listener for TlsListener {
+    type Io = TlsStream<TcpStream>;
+    type Addr = SocketAddr;
+
+    async fn accept(&mut self) -> (Self::Io, Self::Addr) {
+        loop {
+            tokio::select! {
+                (stream, peer) = Listener::accept(&mut self.tcp) => self.start_handshake(stream, peer),
+                Some(finished) = self.handshakes.join_next() => {
+                    if let Ok(Some(connection)) = finished {
+                        return connection;
+                    }
+                }
+            }
+        }
+    }
+
+    fn local_addr(&self) -> io::Result<SocketAddr> {
+        self.tcp.local_addr()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use rcgen::{CertifiedKey, KeyPair};
+    use rustls::{ClientConfig, RootCertStore};
+    use tempfile::TempDir;
+    use tokio_rustls::TlsConnector;
+
+    use super::*;
+
+    fn issue() -> CertifiedKey<KeyPair> {
+        rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap()
+    }
+
+    fn write(directory: &TempDir, certificate: &str, key: &str) -> CertificateFiles {
+        let files =
+            CertificateFiles { certificate: directory.path().join("tls.crt"), key: directory.path().join("tls.key") };
+        fs::write(&files.certificate, certificate).unwrap();
+        fs::write(&files.key, key).unwrap();
+        files
+    }
+
+    async fn bind(files: CertificateFiles) -> anyhow::Result<TlsListener> {
+        TlsListener::bind(([127, 0, 0, 1], 0).into(), files).await
+    }
+
+    async fn serves(address: SocketAddr, expected: &CertifiedKey<KeyPair>) -> bool {
+        let mut roots = RootCertStore::empty();
+        roots.add(expected.cert.der().clone()).unwrap();
+        let config = ClientConfig::builder_with_provider(provider())
+            .with_safe_default_protocol_versions()
+            .unwrap()
+            .with_root_certificates(roots)
+            .with_no_client_auth();
+        let stream = TcpStream::connect(address).await.unwrap();
+        TlsConnector::from(Arc::new(config)).connect("localhost".try_into().unwrap(), stream).await.is_ok()
+    }
+
+    #[tokio::test]
+    async fn a_replaced_certificate_is_served_once_its_key_has_followed() {
+        let (directory, old, new) = (TempDir::new().unwrap(), issue(), issue());
+        let files = write(&directory, &old.cert.pem(), &old.signing_key.serialize_pem());
+        let mut listener = bind(files.clone()).await.unwrap();
+        let address = listener.local_addr().unwrap();
+        tokio::spawn(async move {
+            let mut connections = Vec::new();
+            loop {
+                connections.push(listener.accept().await);
+            }
+        });
+        let _silent_peer = TcpStream::connect(address).await.unwrap();
+        assert!(serves(address, &old).await);
+
+        fs::write(&files.certificate, new.cert.pem()).unwrap();
+        assert!(serves(address, &old).await, "the key is still the old one");
+        fs::remove_file(&files.key).unwrap();
+        assert!(serves(address, &old).await, "the key is missing");
+
+        fs::write(&files.key, new.signing_key.serialize_pem()).unwrap();
+        assert!(serves(address, &new).await);
+        assert!(!serves(address, &old).await);
+    }
+
+    #[tokio::test]
+    async fn unusable_files_stop_the_start_and_name_their_flag() {
+        let (directory, pair) = (TempDir::new().unwrap(), issue());
+        let (certificate, key) = (pair.cert.pem(), pair.signing_key.serialize_pem());
+        for (certificate, key, want) in [
+            ("", key.as_str(), "--tls-cert holds no certificate in PEM"),
+            (&certificate, "hunter2", "--tls-key holds no private key in PEM"),
+            (&certificate, &issue().signing_key.serialize_pem(), "--tls-key is not a usable key for --tls-cert"),
+        ] {
+            let error = bind(write(&directory, certificate, key)).await.err().unwrap();
+            assert_eq!(error.to_string(), want);
+        }
+    }
+}
