@@ -6,6 +6,8 @@ mod task;
 use std::time::Duration;
 
 use anyhow::Context;
+use k8s_openapi::ByteString;
+use k8s_openapi::api::admissionregistration::v1::WebhookClientConfig;
 use kube::Client;
 use kube::runtime::wait::{await_condition, conditions};
 use pennant_crds::keys;
@@ -30,8 +32,11 @@ pub struct Webhook {
 /// Applies the CRDs, namespaces, RBAC and admission rules. It writes only what differs.
 pub async fn prepare(client: &Client, applier: &mut Applier, webhook: &Webhook) -> anyhow::Result<()> {
     let namespace = |name| json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}});
-    let admission: Vec<Value> = Vec::new();
-    tracing::debug!(url = webhook.url, "no admission rules exist yet");
+    let admission = pennant_webhook::registration(WebhookClientConfig {
+        url: Some(webhook.url.clone()),
+        ca_bundle: Some(ByteString(webhook.authority.clone().into_bytes())),
+        service: None,
+    });
     // Admission comes before the kinds that it guards and the rights that it limits.
     let first = admission.into_iter().chain([keys::SYSTEM_NAMESPACE, keys::CLUSTER_NAMESPACE].map(namespace));
     let definitions = pennant_crds::hub_crds().into_iter().map(|crd| json!(crd));
