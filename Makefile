@@ -29,10 +29,10 @@ tools:
 up: tools build
 	@$(E2E) up $(FLEET) --pennant $(BIN)/pennant $(if $(filter-out 0,$(BARE)),--bare) $(if $(MEMBERS),--members $(MEMBERS))
 
-# Stopping needs no build of today's source, which may not even compile.
+# The newest build of any profile will do: today's source may not even compile.
 down:
-	@test -x $(E2E) || $(MAKE) build
-	@$(E2E) down $(FLEET)
+	@e2e=$$(ls -t "$$CARGO_TARGET_DIR"/*/pennant-e2e 2>/dev/null | head -n 1); \
+	if [ -n "$$e2e" ]; then "$$e2e" down $(FLEET); else cargo run --locked --package pennant-e2e -- down $(FLEET); fi
 
 conformance: build
 	@$(E2E) conformance $(FLEET) $(ONLY) --ctl $(BIN)/pennantctl
