@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
 use k8s_openapi::api::core::v1::Taint;
 use pennant_crds::capacity::UnschedulableWorkload;
@@ -112,7 +113,7 @@ impl Cluster {
 /// The count is what the share exceeds the pods that are fine by, so it falls to 0 as soon as the share has shrunk,
 /// however long the report takes to follow.
 pub fn stuck_replicas<'a>(
-    clusters: impl IntoIterator<Item = &'a std::sync::Arc<Cluster>>,
+    clusters: impl IntoIterator<Item = &'a Arc<Cluster>>,
     namespace: &str,
     name: &str,
     current: &[TargetCluster],

@@ -20,7 +20,7 @@ pub enum Unfit<'a> {
     Untolerated { taint: &'a str },
     ApisUnknown,
     ApiMissing { api_version: &'a str, kind: &'a str },
-    NoSpreadField { field: &'static str },
+    NoSpreadField { field: &'a str },
     NoSpreadLabel { key: &'a str },
     AwayFromPeers,
     BesidePeer,

@@ -8,6 +8,7 @@
 mod groups;
 
 use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashSet};
 
 use groups::{Dimension, Groups, Open};
 use pennant_crds::policy::SpreadConstraint;
@@ -140,7 +141,7 @@ impl<'a> Problem<'a> {
 
     /// The first cluster in `order` of each combination of groups, sorted by `key`. The rest would open the same ones.
     fn leaders<K: Ord>(&self, order: &[usize], key: impl Fn(usize) -> K) -> Vec<usize> {
-        let mut seen = std::collections::HashSet::with_capacity(order.len());
+        let mut seen = HashSet::with_capacity(order.len());
         let mut leaders: Vec<usize> = order.iter().copied().filter(|&i| seen.insert(self.groups.of(i))).collect();
         leaders.sort_by_cached_key(|&position| key(position));
         leaders
@@ -193,8 +194,7 @@ impl<'a> Problem<'a> {
         let mut lacking = self.need() - chosen.iter().map(|&position| available(position)).sum::<i64>();
         if lacking > 0 {
             // From the least preferred on, trade clusters for the roomiest that were left out.
-            let mut spare: std::collections::BinaryHeap<_> =
-                spare.drain(..).map(|i| (available(i), Reverse(i))).collect();
+            let mut spare: BinaryHeap<_> = spare.drain(..).map(|i| (available(i), Reverse(i))).collect();
             for slot in chosen[seeds.len()..].iter_mut().rev() {
                 if let Some(mut best) = spare.peek_mut().filter(|best| lacking > 0 && best.0 > available(*slot)) {
                     lacking -= best.0 - available(*slot);

@@ -8,10 +8,10 @@ use crate::placement::Cluster;
 use crate::placement::filter::Candidate;
 
 /// What a constraint groups clusters by.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Dimension<'a> {
-    Provider,
     Region,
+    Provider,
     Zone,
     Label(&'a str),
 }
@@ -38,12 +38,12 @@ impl<'a> Dimension<'a> {
         }
     }
 
-    pub fn name(self) -> &'static str {
+    pub fn name(self) -> &'a str {
         match self {
             Self::Provider => "provider",
             Self::Region => "region",
             Self::Zone => "zone",
-            Self::Label(_) => "spreadByLabel",
+            Self::Label(key) => key,
         }
     }
 }
@@ -77,6 +77,7 @@ impl<'a> Groups<'a> {
             Some(Rule { dimension: Dimension::of(constraint)?, min, max, found: 0 })
         };
         let mut rules: Vec<Rule<'a>> = constraints.iter().filter_map(rule).collect();
+        rules.sort_by_key(|rule| rule.dimension);
         let mut numbers = vec![HashMap::<&str, usize>::new(); rules.len()];
         let (mut rule_of, mut memberships, mut starts) = (Vec::new(), Vec::new(), vec![0]);
         for candidate in candidates {

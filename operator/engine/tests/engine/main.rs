@@ -1,0 +1,8 @@
+//! The engine through its public API, with policies and clusters written as users write them.
+
+mod capacity;
+mod fixtures;
+mod matching;
+mod overrides;
+mod placement;
+mod properties;
