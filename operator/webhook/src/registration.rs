@@ -15,7 +15,8 @@ pub const ADMISSION_API: &str = "admissionregistration.k8s.io/v1";
 /// Few writes to a Cluster have anything to default. The rest, a cordon or a label during an outage, go through
 /// while the webhook is down.
 const CLUSTER_NEEDS_DEFAULTS: &str = "object.?spec.zone.orValue('') != '' \
-    || object.?spec.taints.orValue([]).exists(t, t.?effect.orValue('') == 'NoExecute' && t.?timeAdded.orValue(null) == null)";
+    || (type(object.?spec.taints.orValue(null)) == list && object.spec.taints.exists(t, \
+    t.?effect.orValue('') == 'NoExecute' && t.?timeAdded.orValue(null) == null))";
 
 /// Every hub object that admission needs, all of them cluster-scoped. `server` is the webhook's base URL or its
 /// Service, with the CA that signed its certificate.
