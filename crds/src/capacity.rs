@@ -84,7 +84,7 @@ pub struct NodeRoom {
     /// How many nodes.
     pub nodes: i32,
 
-    /// Each of them has at least this much free.
+    /// What each of them has free, on average.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub free: ResourceList,
 }

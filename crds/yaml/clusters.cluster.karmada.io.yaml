@@ -544,7 +544,7 @@ spec:
 
                                     This format is intended to make it difficult to use these numbers without writing some sort of special handling code in the hopes that that will cause implementors to also use a fixed point implementation.
                                   x-kubernetes-int-or-string: true
-                                description: Each of them has at least this much free.
+                                description: What each of them has free, on average.
                                 type: object
                               nodes:
                                 description: How many nodes.

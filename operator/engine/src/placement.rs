@@ -215,6 +215,10 @@ impl<'a> Attempt<'a> {
         if !placement.spread_constraints.is_empty() {
             candidates = spread::select(&placement.spread_constraints, &candidates, Load::Shared(self.replicas))?;
         }
+        if self.strategy == Strategy::Aggregated {
+            // Spread says which clusters it may use; using few of them is its whole purpose.
+            candidates.iter_mut().for_each(|candidate| candidate.floor = 0);
+        }
         if self.replicas == 0 {
             // With nothing to share, the object still arrives wherever its first replicas might.
             let first_tier = candidates.iter().map(|candidate| candidate.tier).min();

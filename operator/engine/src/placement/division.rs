@@ -135,13 +135,13 @@ fn by_capacity(candidates: &[Candidate<'_>], total: i64, fresh: bool, packed: bo
         // Only the fewest clusters that can hold the amount take part.
         let mut order: Vec<usize> = (0..bids.len()).collect();
         order.sort_unstable_by_key(|&i| (base(&candidates[i]) == 0, Reverse((bids[i].weight, bids[i].held)), i));
-        let mut covered: i64 = bids.iter().map(|bid| bid.min).sum();
+        let mut covered = 0;
         for position in order {
             let bid = &mut bids[position];
             if covered >= amount {
-                bid.max = bid.min;
+                bid.max = 0;
             }
-            covered += bid.max - bid.min;
+            covered += bid.max;
         }
     }
     apportion(amount, &bids, tie_break).into_iter().zip(candidates).map(|(share, c)| base(c) + share).collect()

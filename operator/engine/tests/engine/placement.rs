@@ -175,7 +175,8 @@ fn spread_holds_in_every_dimension() {
 #[test]
 fn division_keeps_the_spread() {
     let two_envs = spread(&[("env", 2, 2)]);
-    assert_eq!(Workload::new(4, &[AGGREGATED, &two_envs]).on(&three()), "a=3 c=1");
+    assert_eq!(Workload::new(2, &[DYNAMIC, &two_envs]).on(&three()), "a=1 c=1");
+    assert_eq!(Workload::new(4, &[AGGREGATED, &two_envs]).on(&three()), "a=4", "it only chooses among them");
     assert_eq!(Workload::new(4, &[&weights(&[("a, b", "50"), ("c", "1")]), &two_envs]).on(&three()), "a=2 b=1 c=1");
     let heaviest_two = [weights(&[("a", "1"), ("b, c", "2")]), spread(&[("cluster", 1, 2)])];
     assert_eq!(Workload::new(4, &[&heaviest_two[0], &heaviest_two[1]]).on(&three()), "b=2 c=2");

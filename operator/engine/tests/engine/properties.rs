@@ -172,8 +172,12 @@ proptest! {
         let (mut workload, clusters) = (case.workload(), case.clusters());
         for replicas in [case.replicas, next] {
             let Ok(targets) = decide(workload.scale(replicas), &clusters) else { return Ok(()) };
-            // Too few replicas cannot be everywhere.
-            let enough = case.strategy == Strategy::Duplicated || replicas >= case.members.len() as i32;
+            // Too few replicas cannot be everywhere, and Aggregated does not try.
+            let enough = match case.strategy {
+                Strategy::Duplicated => true,
+                Strategy::Static | Strategy::Dynamic => replicas >= case.members.len() as i32,
+                Strategy::Aggregated => false,
+            };
             prop_assert!(case.within_bounds(&positions(&targets), enough), "{targets:?}");
         }
     }
