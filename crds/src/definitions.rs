@@ -25,7 +25,17 @@ pub fn hub_crds() -> Vec<CustomResourceDefinition> {
 
 /// The one kind that the host cluster serves.
 pub fn host_crd() -> CustomResourceDefinition {
-    definition::<crate::operator::Pennant>()
+    edit_schemas(definition::<crate::operator::Pennant>(), |schema| {
+        // Server-side apply, which Helm uses, leaves null where it takes the last key out of a map. Without this, an
+        // upgrade from `podLabels: {a: b}` to `podLabels: {}` would be refused.
+        let required = schema.required.clone().unwrap_or_default();
+        for (name, property) in schema.properties.iter_mut().flatten() {
+            let is_optional = !required.contains(name) && property.default.is_none() && name != "metadata";
+            if is_optional && property.type_.as_deref() == Some("object") {
+                property.nullable = Some(true);
+            }
+        }
+    })
 }
 
 /// The contents of `crds/yaml`, by file name.

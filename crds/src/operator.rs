@@ -29,7 +29,7 @@ pub use status::*;
     printcolumn = r#"{"name":"Message","type":"string","priority":1,"jsonPath":".status.conditions[?(@.type==\"Ready\")].message"}"#,
     printcolumn = r#"{"name":"Age","type":"date","jsonPath":".metadata.creationTimestamp"}"#
 )]
-#[schemars(extend("x-kubernetes-validations" = schema::spec_rules()))]
+#[schemars(extend("default" = {}, "x-kubernetes-validations" = schema::spec_rules()))]
 #[serde(rename_all = "camelCase")]
 pub struct PennantSpec {
     /// Options for every component. A component's own value wins, and maps merge by key.
@@ -171,11 +171,11 @@ pub struct MemberCluster {
     ]))]
     pub name: String,
     /// Labels, which policies select clusters by.
-    #[serde(default, skip_serializing_if = "Labels::is_empty")]
+    #[serde(default, deserialize_with = "schema::null_as_empty", skip_serializing_if = "Labels::is_empty")]
     #[schemars(schema_with = "schema::labels")]
     pub labels: Labels,
     /// Annotations.
-    #[serde(default, skip_serializing_if = "Annotations::is_empty")]
+    #[serde(default, deserialize_with = "schema::null_as_empty", skip_serializing_if = "Annotations::is_empty")]
     #[schemars(schema_with = "schema::annotations")]
     pub annotations: Annotations,
     /// The cloud provider.
@@ -229,7 +229,7 @@ pub struct Monitoring {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub enabled: Option<bool>,
     /// Labels for both objects, for a Prometheus that selects them by label.
-    #[serde(default, skip_serializing_if = "Labels::is_empty")]
+    #[serde(default, deserialize_with = "schema::null_as_empty", skip_serializing_if = "Labels::is_empty")]
     #[schemars(schema_with = "schema::workload_labels")]
     pub labels: Labels,
 }

@@ -34,13 +34,16 @@ spec:
         description: "An install of Pennant: a control plane, or the Pull agent of one member cluster."
         properties:
           spec:
+            default: {}
             description: What to run. An empty spec is a complete control plane with its own hub.
             properties:
               agent:
                 description: The agent, which writes to member clusters.
+                nullable: true
                 properties:
                   affinity:
                     description: Affinity, as in a pod. By default a component's pods prefer different nodes.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   annotations:
@@ -48,6 +51,7 @@ spec:
                       type: string
                     description: Annotations of the Deployment or StatefulSet.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -63,6 +67,7 @@ spec:
                     description: >-
                       The PodDisruptionBudget. By default a component with several replicas may lose
                       one at a time.
+                    nullable: true
                     properties:
                       enabled:
                         description: "Whether there is a budget. Default: when a bound is given or there are several replicas."
@@ -99,6 +104,7 @@ spec:
                       name, and an empty value gives a bare flag. Those of common reach only the agent,
                       scheduler and webhook.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not the name of a flag: leave out -- and ="
@@ -108,6 +114,7 @@ spec:
                     description: >-
                       The image. From common, etcd and the Kubernetes components take only registry
                       and pullPolicy.
+                    nullable: true
                     properties:
                       digest:
                         description: The digest, such as sha256:...
@@ -148,6 +155,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$')
                     description: Labels of the Deployment or StatefulSet.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -181,6 +189,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$')
                     description: Labels that a node must have.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -194,6 +203,7 @@ spec:
                       type: string
                     description: Annotations of the pods.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -214,6 +224,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$')
                     description: Labels of the pods.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -234,12 +245,14 @@ spec:
                     description: >-
                       The security context of the pods, merged over defaults that pass the restricted
                       level.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   podTemplate:
                     description: >-
                       A strategic merge patch for the pod template, applied last. The component's
                       container is named as in its app.kubernetes.io/component label.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   priorityClassName:
@@ -255,24 +268,28 @@ spec:
                     description: >-
                       Requests and limits of the component's container. They replace the default
                       requests.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   securityContext:
                     description: >-
                       The security context of the component's container, merged over defaults that
                       pass the restricted level.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   service:
                     description: >-
                       The Service of the API server, the webhook or etcd. That of etcd takes only
                       annotations.
+                    nullable: true
                     properties:
                       annotations:
                         additionalProperties:
                           type: string
                         description: Annotations of the Service.
                         maxProperties: 64
+                        nullable: true
                         type: object
                         x-kubernetes-validations:
                         - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -311,6 +328,7 @@ spec:
                       type: string
                     description: Annotations of the component's ServiceAccount.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -332,6 +350,7 @@ spec:
                     description: >-
                       The strategy of the Deployment. By default a new pod is ready before an old one
                       stops. Not for etcd.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   tolerations:
@@ -365,9 +384,11 @@ spec:
                 type: object
               apiServer:
                 description: The kube-apiserver of a managed hub.
+                nullable: true
                 properties:
                   affinity:
                     description: Affinity, as in a pod. By default a component's pods prefer different nodes.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   annotations:
@@ -375,6 +396,7 @@ spec:
                       type: string
                     description: Annotations of the Deployment or StatefulSet.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -390,6 +412,7 @@ spec:
                     description: >-
                       The PodDisruptionBudget. By default a component with several replicas may lose
                       one at a time.
+                    nullable: true
                     properties:
                       enabled:
                         description: "Whether there is a budget. Default: when a bound is given or there are several replicas."
@@ -426,6 +449,7 @@ spec:
                       name, and an empty value gives a bare flag. Those of common reach only the agent,
                       scheduler and webhook.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not the name of a flag: leave out -- and ="
@@ -435,6 +459,7 @@ spec:
                     description: >-
                       The image. From common, etcd and the Kubernetes components take only registry
                       and pullPolicy.
+                    nullable: true
                     properties:
                       digest:
                         description: The digest, such as sha256:...
@@ -475,6 +500,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$')
                     description: Labels of the Deployment or StatefulSet.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -508,6 +534,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$')
                     description: Labels that a node must have.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -521,6 +548,7 @@ spec:
                       type: string
                     description: Annotations of the pods.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -541,6 +569,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$')
                     description: Labels of the pods.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -561,12 +590,14 @@ spec:
                     description: >-
                       The security context of the pods, merged over defaults that pass the restricted
                       level.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   podTemplate:
                     description: >-
                       A strategic merge patch for the pod template, applied last. The component's
                       container is named as in its app.kubernetes.io/component label.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   priorityClassName:
@@ -582,24 +613,28 @@ spec:
                     description: >-
                       Requests and limits of the component's container. They replace the default
                       requests.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   securityContext:
                     description: >-
                       The security context of the component's container, merged over defaults that
                       pass the restricted level.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   service:
                     description: >-
                       The Service of the API server, the webhook or etcd. That of etcd takes only
                       annotations.
+                    nullable: true
                     properties:
                       annotations:
                         additionalProperties:
                           type: string
                         description: Annotations of the Service.
                         maxProperties: 64
+                        nullable: true
                         type: object
                         x-kubernetes-validations:
                         - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -638,6 +673,7 @@ spec:
                       type: string
                     description: Annotations of the component's ServiceAccount.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -659,6 +695,7 @@ spec:
                     description: >-
                       The strategy of the Deployment. By default a new pod is ready before an old one
                       stops. Not for etcd.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   tolerations:
@@ -697,14 +734,17 @@ spec:
                 type: object
               certificates:
                 description: How the operator issues certificates.
+                nullable: true
                 properties:
                   authorities:
                     description: >-
                       Your own certificate authorities, in place of generated ones. They cannot be
                       changed later.
+                    nullable: true
                     properties:
                       etcd:
                         description: Signs etcd's members and its client. A Secret with tls.crt and tls.key.
+                        nullable: true
                         properties:
                           name:
                             description: The name of the Secret.
@@ -718,6 +758,7 @@ spec:
                         description: >-
                           Signs the API server as a client of aggregated APIs. A Secret with tls.crt and
                           tls.key.
+                        nullable: true
                         properties:
                           name:
                             description: The name of the Secret.
@@ -731,6 +772,7 @@ spec:
                         description: >-
                           Signs the hub's clients, its API server and the webhook. A Secret with tls.crt
                           and tls.key.
+                        nullable: true
                         properties:
                           name:
                             description: The name of the Secret.
@@ -765,9 +807,11 @@ spec:
                 description: >-
                   Options for every component. A component's own value wins, and maps merge by
                   key.
+                nullable: true
                 properties:
                   affinity:
                     description: Affinity, as in a pod. By default a component's pods prefer different nodes.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   annotations:
@@ -775,6 +819,7 @@ spec:
                       type: string
                     description: Annotations of the Deployment or StatefulSet.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -790,6 +835,7 @@ spec:
                     description: >-
                       The PodDisruptionBudget. By default a component with several replicas may lose
                       one at a time.
+                    nullable: true
                     properties:
                       enabled:
                         description: "Whether there is a budget. Default: when a bound is given or there are several replicas."
@@ -826,6 +872,7 @@ spec:
                       name, and an empty value gives a bare flag. Those of common reach only the agent,
                       scheduler and webhook.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not the name of a flag: leave out -- and ="
@@ -835,6 +882,7 @@ spec:
                     description: >-
                       The image. From common, etcd and the Kubernetes components take only registry
                       and pullPolicy.
+                    nullable: true
                     properties:
                       digest:
                         description: The digest, such as sha256:...
@@ -875,6 +923,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$')
                     description: Labels of the Deployment or StatefulSet.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -908,6 +957,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$')
                     description: Labels that a node must have.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -921,6 +971,7 @@ spec:
                       type: string
                     description: Annotations of the pods.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -941,6 +992,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$')
                     description: Labels of the pods.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -961,12 +1013,14 @@ spec:
                     description: >-
                       The security context of the pods, merged over defaults that pass the restricted
                       level.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   podTemplate:
                     description: >-
                       A strategic merge patch for the pod template, applied last. The component's
                       container is named as in its app.kubernetes.io/component label.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   priorityClassName:
@@ -982,24 +1036,28 @@ spec:
                     description: >-
                       Requests and limits of the component's container. They replace the default
                       requests.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   securityContext:
                     description: >-
                       The security context of the component's container, merged over defaults that
                       pass the restricted level.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   service:
                     description: >-
                       The Service of the API server, the webhook or etcd. That of etcd takes only
                       annotations.
+                    nullable: true
                     properties:
                       annotations:
                         additionalProperties:
                           type: string
                         description: Annotations of the Service.
                         maxProperties: 64
+                        nullable: true
                         type: object
                         x-kubernetes-validations:
                         - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -1038,6 +1096,7 @@ spec:
                       type: string
                     description: Annotations of the component's ServiceAccount.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -1059,6 +1118,7 @@ spec:
                     description: >-
                       The strategy of the Deployment. By default a new pod is ready before an old one
                       stops. Not for etcd.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   tolerations:
@@ -1092,9 +1152,11 @@ spec:
                 type: object
               controllerManager:
                 description: The kube-controller-manager of a managed hub.
+                nullable: true
                 properties:
                   affinity:
                     description: Affinity, as in a pod. By default a component's pods prefer different nodes.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   annotations:
@@ -1102,6 +1164,7 @@ spec:
                       type: string
                     description: Annotations of the Deployment or StatefulSet.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -1117,6 +1180,7 @@ spec:
                     description: >-
                       The PodDisruptionBudget. By default a component with several replicas may lose
                       one at a time.
+                    nullable: true
                     properties:
                       enabled:
                         description: "Whether there is a budget. Default: when a bound is given or there are several replicas."
@@ -1153,6 +1217,7 @@ spec:
                       name, and an empty value gives a bare flag. Those of common reach only the agent,
                       scheduler and webhook.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not the name of a flag: leave out -- and ="
@@ -1162,6 +1227,7 @@ spec:
                     description: >-
                       The image. From common, etcd and the Kubernetes components take only registry
                       and pullPolicy.
+                    nullable: true
                     properties:
                       digest:
                         description: The digest, such as sha256:...
@@ -1202,6 +1268,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$')
                     description: Labels of the Deployment or StatefulSet.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -1235,6 +1302,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$')
                     description: Labels that a node must have.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -1248,6 +1316,7 @@ spec:
                       type: string
                     description: Annotations of the pods.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -1268,6 +1337,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$')
                     description: Labels of the pods.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -1288,12 +1358,14 @@ spec:
                     description: >-
                       The security context of the pods, merged over defaults that pass the restricted
                       level.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   podTemplate:
                     description: >-
                       A strategic merge patch for the pod template, applied last. The component's
                       container is named as in its app.kubernetes.io/component label.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   priorityClassName:
@@ -1309,24 +1381,28 @@ spec:
                     description: >-
                       Requests and limits of the component's container. They replace the default
                       requests.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   securityContext:
                     description: >-
                       The security context of the component's container, merged over defaults that
                       pass the restricted level.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   service:
                     description: >-
                       The Service of the API server, the webhook or etcd. That of etcd takes only
                       annotations.
+                    nullable: true
                     properties:
                       annotations:
                         additionalProperties:
                           type: string
                         description: Annotations of the Service.
                         maxProperties: 64
+                        nullable: true
                         type: object
                         x-kubernetes-validations:
                         - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -1365,6 +1441,7 @@ spec:
                       type: string
                     description: Annotations of the component's ServiceAccount.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -1386,6 +1463,7 @@ spec:
                     description: >-
                       The strategy of the Deployment. By default a new pod is ready before an old one
                       stops. Not for etcd.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   tolerations:
@@ -1419,9 +1497,11 @@ spec:
                 type: object
               etcd:
                 description: The etcd of a managed hub.
+                nullable: true
                 properties:
                   affinity:
                     description: Affinity, as in a pod. By default a component's pods prefer different nodes.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   annotations:
@@ -1429,6 +1509,7 @@ spec:
                       type: string
                     description: Annotations of the Deployment or StatefulSet.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -1444,6 +1525,7 @@ spec:
                     description: >-
                       The PodDisruptionBudget. By default a component with several replicas may lose
                       one at a time.
+                    nullable: true
                     properties:
                       enabled:
                         description: "Whether there is a budget. Default: when a bound is given or there are several replicas."
@@ -1474,6 +1556,7 @@ spec:
                     type: array
                   external:
                     description: Use an etcd that already runs. None is deployed.
+                    nullable: true
                     properties:
                       endpoints:
                         description: Client URLs, such as https://etcd-0.example.com:2379.
@@ -1508,6 +1591,7 @@ spec:
                       name, and an empty value gives a bare flag. Those of common reach only the agent,
                       scheduler and webhook.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not the name of a flag: leave out -- and ="
@@ -1517,6 +1601,7 @@ spec:
                     description: >-
                       The image. From common, etcd and the Kubernetes components take only registry
                       and pullPolicy.
+                    nullable: true
                     properties:
                       digest:
                         description: The digest, such as sha256:...
@@ -1557,6 +1642,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$')
                     description: Labels of the Deployment or StatefulSet.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -1590,6 +1676,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$')
                     description: Labels that a node must have.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -1603,6 +1690,7 @@ spec:
                       type: string
                     description: Annotations of the pods.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -1623,6 +1711,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$')
                     description: Labels of the pods.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -1643,12 +1732,14 @@ spec:
                     description: >-
                       The security context of the pods, merged over defaults that pass the restricted
                       level.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   podTemplate:
                     description: >-
                       A strategic merge patch for the pod template, applied last. The component's
                       container is named as in its app.kubernetes.io/component label.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   priorityClassName:
@@ -1664,24 +1755,28 @@ spec:
                     description: >-
                       Requests and limits of the component's container. They replace the default
                       requests.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   securityContext:
                     description: >-
                       The security context of the component's container, merged over defaults that
                       pass the restricted level.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   service:
                     description: >-
                       The Service of the API server, the webhook or etcd. That of etcd takes only
                       annotations.
+                    nullable: true
                     properties:
                       annotations:
                         additionalProperties:
                           type: string
                         description: Annotations of the Service.
                         maxProperties: 64
+                        nullable: true
                         type: object
                         x-kubernetes-validations:
                         - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -1720,6 +1815,7 @@ spec:
                       type: string
                     description: Annotations of the component's ServiceAccount.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -1739,6 +1835,7 @@ spec:
                     type: array
                   storage:
                     description: The volume claim of each member. It cannot be changed later.
+                    nullable: true
                     properties:
                       size:
                         description: "The size of each claim. Default: 10Gi."
@@ -1754,6 +1851,7 @@ spec:
                     description: >-
                       The strategy of the Deployment. By default a new pod is ready before an old one
                       stops. Not for etcd.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   tolerations:
@@ -1789,6 +1887,7 @@ spec:
                 description: >-
                   Use an API server that already runs as the hub. No etcd, API server or
                   controller manager is deployed.
+                nullable: true
                 properties:
                   kubeconfigSecretRef:
                     description: "An administrator's kubeconfig for the hub, with its credentials inline: no exec, auth provider or file path."
@@ -1814,6 +1913,7 @@ spec:
                 type: object
               member:
                 description: Make this cluster a Pull member of a hub elsewhere. Only the agent is deployed.
+                nullable: true
                 properties:
                   cluster:
                     description: What the agent declares on its Cluster object.
@@ -1823,6 +1923,7 @@ spec:
                           type: string
                         description: Annotations.
                         maxProperties: 64
+                        nullable: true
                         type: object
                         x-kubernetes-validations:
                         - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -1843,6 +1944,7 @@ spec:
                             rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$')
                         description: Labels, which policies select clusters by.
                         maxProperties: 64
+                        nullable: true
                         type: object
                         x-kubernetes-validations:
                         - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -1909,6 +2011,7 @@ spec:
                 description: >-
                   The PodMonitor and alert rules, which are added when the cluster serves those
                   kinds.
+                nullable: true
                 properties:
                   enabled:
                     description: "Set to false to add neither. Default: true."
@@ -1922,6 +2025,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$')
                     description: Labels for both objects, for a Prometheus that selects them by label.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -1941,9 +2045,11 @@ spec:
                 type: object
               scheduler:
                 description: The scheduler, which turns templates and policies into Works.
+                nullable: true
                 properties:
                   affinity:
                     description: Affinity, as in a pod. By default a component's pods prefer different nodes.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   annotations:
@@ -1951,6 +2057,7 @@ spec:
                       type: string
                     description: Annotations of the Deployment or StatefulSet.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -1966,6 +2073,7 @@ spec:
                     description: >-
                       The PodDisruptionBudget. By default a component with several replicas may lose
                       one at a time.
+                    nullable: true
                     properties:
                       enabled:
                         description: "Whether there is a budget. Default: when a bound is given or there are several replicas."
@@ -2002,6 +2110,7 @@ spec:
                       name, and an empty value gives a bare flag. Those of common reach only the agent,
                       scheduler and webhook.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not the name of a flag: leave out -- and ="
@@ -2011,6 +2120,7 @@ spec:
                     description: >-
                       The image. From common, etcd and the Kubernetes components take only registry
                       and pullPolicy.
+                    nullable: true
                     properties:
                       digest:
                         description: The digest, such as sha256:...
@@ -2051,6 +2161,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$')
                     description: Labels of the Deployment or StatefulSet.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -2084,6 +2195,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$')
                     description: Labels that a node must have.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -2097,6 +2209,7 @@ spec:
                       type: string
                     description: Annotations of the pods.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -2117,6 +2230,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$')
                     description: Labels of the pods.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -2137,12 +2251,14 @@ spec:
                     description: >-
                       The security context of the pods, merged over defaults that pass the restricted
                       level.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   podTemplate:
                     description: >-
                       A strategic merge patch for the pod template, applied last. The component's
                       container is named as in its app.kubernetes.io/component label.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   priorityClassName:
@@ -2158,24 +2274,28 @@ spec:
                     description: >-
                       Requests and limits of the component's container. They replace the default
                       requests.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   securityContext:
                     description: >-
                       The security context of the component's container, merged over defaults that
                       pass the restricted level.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   service:
                     description: >-
                       The Service of the API server, the webhook or etcd. That of etcd takes only
                       annotations.
+                    nullable: true
                     properties:
                       annotations:
                         additionalProperties:
                           type: string
                         description: Annotations of the Service.
                         maxProperties: 64
+                        nullable: true
                         type: object
                         x-kubernetes-validations:
                         - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -2214,6 +2334,7 @@ spec:
                       type: string
                     description: Annotations of the component's ServiceAccount.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -2235,6 +2356,7 @@ spec:
                     description: >-
                       The strategy of the Deployment. By default a new pod is ready before an old one
                       stops. Not for etcd.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   tolerations:
@@ -2273,9 +2395,11 @@ spec:
                 type: boolean
               webhook:
                 description: The admission webhook of the hub.
+                nullable: true
                 properties:
                   affinity:
                     description: Affinity, as in a pod. By default a component's pods prefer different nodes.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   annotations:
@@ -2283,6 +2407,7 @@ spec:
                       type: string
                     description: Annotations of the Deployment or StatefulSet.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -2298,6 +2423,7 @@ spec:
                     description: >-
                       The PodDisruptionBudget. By default a component with several replicas may lose
                       one at a time.
+                    nullable: true
                     properties:
                       enabled:
                         description: "Whether there is a budget. Default: when a bound is given or there are several replicas."
@@ -2334,6 +2460,7 @@ spec:
                       name, and an empty value gives a bare flag. Those of common reach only the agent,
                       scheduler and webhook.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not the name of a flag: leave out -- and ="
@@ -2343,6 +2470,7 @@ spec:
                     description: >-
                       The image. From common, etcd and the Kubernetes components take only registry
                       and pullPolicy.
+                    nullable: true
                     properties:
                       digest:
                         description: The digest, such as sha256:...
@@ -2383,6 +2511,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$')
                     description: Labels of the Deployment or StatefulSet.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -2416,6 +2545,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$')
                     description: Labels that a node must have.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -2429,6 +2559,7 @@ spec:
                       type: string
                     description: Annotations of the pods.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -2449,6 +2580,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$')
                     description: Labels of the pods.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -2469,12 +2601,14 @@ spec:
                     description: >-
                       The security context of the pods, merged over defaults that pass the restricted
                       level.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   podTemplate:
                     description: >-
                       A strategic merge patch for the pod template, applied last. The component's
                       container is named as in its app.kubernetes.io/component label.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   priorityClassName:
@@ -2490,24 +2624,28 @@ spec:
                     description: >-
                       Requests and limits of the component's container. They replace the default
                       requests.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   securityContext:
                     description: >-
                       The security context of the component's container, merged over defaults that
                       pass the restricted level.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   service:
                     description: >-
                       The Service of the API server, the webhook or etcd. That of etcd takes only
                       annotations.
+                    nullable: true
                     properties:
                       annotations:
                         additionalProperties:
                           type: string
                         description: Annotations of the Service.
                         maxProperties: 64
+                        nullable: true
                         type: object
                         x-kubernetes-validations:
                         - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -2546,6 +2684,7 @@ spec:
                       type: string
                     description: Annotations of the component's ServiceAccount.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: "a key is not a valid key: use up to 63 letters, digits, dashes, dots and underscores, after an optional DNS name and a slash"
@@ -2567,6 +2706,7 @@ spec:
                     description: >-
                       The strategy of the Deployment. By default a new pod is ready before an old one
                       stops. Not for etcd.
+                    nullable: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   tolerations:
@@ -2670,6 +2810,7 @@ spec:
             properties:
               adminKubeconfigSecretRef:
                 description: The administrator's kubeconfig for a managed hub.
+                nullable: true
                 properties:
                   key:
                     description: "The key that holds the kubeconfig. Default: kubeconfig."

@@ -12,19 +12,19 @@ use super::schema::{self, Annotations, Labels, Schemaless};
 #[serde(rename_all = "camelCase")]
 pub struct PodOptions {
     /// Labels of the Deployment or StatefulSet.
-    #[serde(default, skip_serializing_if = "Labels::is_empty")]
+    #[serde(default, deserialize_with = "schema::null_as_empty", skip_serializing_if = "Labels::is_empty")]
     #[schemars(schema_with = "schema::workload_labels")]
     pub labels: Labels,
     /// Annotations of the Deployment or StatefulSet.
-    #[serde(default, skip_serializing_if = "Annotations::is_empty")]
+    #[serde(default, deserialize_with = "schema::null_as_empty", skip_serializing_if = "Annotations::is_empty")]
     #[schemars(schema_with = "schema::annotations")]
     pub annotations: Annotations,
     /// Labels of the pods.
-    #[serde(default, skip_serializing_if = "Labels::is_empty")]
+    #[serde(default, deserialize_with = "schema::null_as_empty", skip_serializing_if = "Labels::is_empty")]
     #[schemars(schema_with = "schema::workload_labels")]
     pub pod_labels: Labels,
     /// Annotations of the pods.
-    #[serde(default, skip_serializing_if = "Annotations::is_empty")]
+    #[serde(default, deserialize_with = "schema::null_as_empty", skip_serializing_if = "Annotations::is_empty")]
     #[schemars(schema_with = "schema::annotations")]
     pub pod_annotations: Annotations,
     /// How many pods. Default: 1, or what an autoscaler has set. etcd takes 1 or 3, and not from common.
@@ -45,7 +45,7 @@ pub struct PodOptions {
     pub env: Option<Vec<Schemaless>>,
     /// Flags, by name without the dashes. They replace the operator's flag of that name, and an empty value gives a
     /// bare flag. Those of common reach only the agent, scheduler and webhook.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(default, deserialize_with = "schema::null_as_empty", skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(schema_with = "schema::flags")]
     pub extra_args: BTreeMap<String, String>,
     /// More volumes, as in a pod. They merge with those of common by name.
@@ -58,7 +58,7 @@ pub struct PodOptions {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sidecars: Option<Vec<Schemaless>>,
     /// Labels that a node must have.
-    #[serde(default, skip_serializing_if = "Labels::is_empty")]
+    #[serde(default, deserialize_with = "schema::null_as_empty", skip_serializing_if = "Labels::is_empty")]
     #[schemars(schema_with = "schema::labels")]
     pub node_selector: Labels,
     /// Tolerations, as in a pod. They replace those of common.
@@ -80,7 +80,7 @@ pub struct PodOptions {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub security_context: Option<Schemaless>,
     /// Annotations of the component's ServiceAccount.
-    #[serde(default, skip_serializing_if = "Annotations::is_empty")]
+    #[serde(default, deserialize_with = "schema::null_as_empty", skip_serializing_if = "Annotations::is_empty")]
     #[schemars(schema_with = "schema::annotations")]
     pub service_account_annotations: Annotations,
     /// The strategy of the Deployment. By default a new pod is ready before an old one stops. Not for etcd.
@@ -151,7 +151,7 @@ pub struct ServiceOptions {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub r#type: Option<ServiceType>,
     /// Annotations of the Service.
-    #[serde(default, skip_serializing_if = "Annotations::is_empty")]
+    #[serde(default, deserialize_with = "schema::null_as_empty", skip_serializing_if = "Annotations::is_empty")]
     #[schemars(schema_with = "schema::annotations")]
     pub annotations: Annotations,
     /// A fixed node port, for the types NodePort and LoadBalancer.

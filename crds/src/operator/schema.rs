@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use kube::core::Rule;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value, json};
 
 pub type Labels = BTreeMap<String, String>;
@@ -24,6 +24,11 @@ impl JsonSchema for Schemaless {
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         json_schema!({"type": "object", "x-kubernetes-preserve-unknown-fields": true})
     }
+}
+
+/// `host_crd` says why a map can be null.
+pub fn null_as_empty<'de, D: Deserializer<'de>>(map: D) -> Result<BTreeMap<String, String>, D::Error> {
+    Ok(Option::deserialize(map)?.unwrap_or_default())
 }
 
 pub const HTTPS_ORIGIN: &str = r"^https://([A-Za-z0-9][-A-Za-z0-9.]*|\[[0-9A-Fa-f:]+\])(:[0-9]{1,5})?$";
