@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use kube::api::{DeleteParams, Preconditions};
+use kube::core::Status;
 use serde_json::Value;
 
 use super::Context;
@@ -56,7 +57,7 @@ impl<'a> Host<'a> {
         let wanted = self.wanted(&object, live.as_ref());
         match self.applier.apply(client, live, &wanted).await {
             Ok(live) => drop(self.applied.insert(address, live)),
-            Err(kube::Error::Api(status)) if !matches!(status.code, 409 | 429 | 503 | 504) => {
+            Err(kube::Error::Api(status)) if is_about_the_object(&status) => {
                 // An error about a Secret can quote its data.
                 let cause = if address.resource.kind == "Secret" { status.reason } else { status.message };
                 let field = match component_of(&object) {
@@ -108,6 +109,12 @@ impl<'a> Host<'a> {
         }
         wanted
     }
+}
+
+/// A failing admission webhook gives 500. The codes left out would meet every other object too.
+fn is_about_the_object(status: &Status) -> bool {
+    let mut causes = status.details.iter().flat_map(|details| &details.causes);
+    matches!(status.code, 400 | 403 | 413 | 422 | 500) && !causes.any(|cause| cause.reason == "NamespaceTerminating")
 }
 
 fn component_of(object: &Value) -> Option<Component> {

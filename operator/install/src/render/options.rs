@@ -2,7 +2,7 @@
 
 use k8s_openapi::api::apps::v1::DeploymentStrategy;
 use k8s_openapi::api::core::v1 as core;
-use pennant_crds::operator::{Image, PodOptions};
+use pennant_crds::operator::{Image, PodOptions, ServiceOptions};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -21,8 +21,8 @@ pub struct Options {
 }
 
 pub fn resolve(install: &Install, component: Component) -> Result<Options, Problem> {
-    let common = applicable(install.spec.common.clone().unwrap_or_default(), component);
     let own = install.own_options(component).cloned().unwrap_or_default();
+    let common = applicable(install.spec.common.clone().unwrap_or_default(), component, &own);
 
     let mut combined = json!(common);
     merge(&mut combined, &json!(own));
@@ -42,14 +42,20 @@ pub fn resolve(install: &Install, component: Component) -> Result<Options, Probl
     Ok(Options { merged, layers })
 }
 
-/// Leaves out what makes sense only for Pennant's own programs, or only for a Deployment.
-fn applicable(mut common: PodOptions, component: Component) -> PodOptions {
+/// Leaves out what makes sense only for Pennant's own programs, a Deployment or another type of Service.
+fn applicable(mut common: PodOptions, component: Component, own: &PodOptions) -> PodOptions {
     if !component.is_pennant() {
         common.extra_args.clear();
         common.image = common.image.map(|image| Image { repository: None, tag: None, digest: None, ..image });
     }
     if component == Component::Etcd {
         common.replicas = None;
+    }
+    let own_type = own.service.as_ref().and_then(|service| service.r#type);
+    if let Some(service) = &mut common.service
+        && own_type.is_some_and(|own_type| service.r#type.is_some_and(|common_type| common_type != own_type))
+    {
+        *service = ServiceOptions { annotations: service.annotations.clone(), ..ServiceOptions::default() };
     }
     common
 }

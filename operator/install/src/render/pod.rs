@@ -34,6 +34,10 @@ pub fn template(install: &Install, component: Component, options: &Options, fact
         check_overlay(&template, &fixed, component)
             .map_err(|cause| Problem::invalid_spec(format!("{field}.podTemplate"), cause))?;
     }
+    // The API server keeps an empty one when it creates a workload, but not when it updates one.
+    if let Some(spec) = template["spec"].as_object_mut() {
+        spec.retain(|field, value| field != "affinity" || *value != json!({}));
+    }
     if let Some(Value::Array(constraints)) = template["spec"].get_mut("topologySpreadConstraints") {
         for constraint in constraints.iter_mut().filter(|constraint| constraint["labelSelector"].is_null()) {
             constraint["labelSelector"] = json!({"matchLabels": install.selector(component)});
@@ -115,7 +119,15 @@ fn patch(component: Component, options: &PodOptions) -> Value {
 
     let mut container = pick(&["resources", "env", "volumeMounts", "securityContext"].map(same));
     container["name"] = component.name().into();
-    let sidecars = options["sidecars"].as_array().into_iter().flatten().cloned();
+    // A sidecar is a whole container. Mixing it with its namesake in `common` could give a probe two handlers.
+    let whole = |sidecar: &Value| {
+        let mut sidecar = sidecar.clone();
+        if sidecar["$patch"].is_null() {
+            sidecar["$patch"] = "replace".into();
+        }
+        sidecar
+    };
+    let sidecars = options["sidecars"].as_array().into_iter().flatten().map(whole);
     let mut spec = pick(&[
         same("imagePullSecrets"),
         same("volumes"),

@@ -175,3 +175,21 @@ fn alerts_are_about_this_install_only() {
     );
     assert!(find(&json!({"monitoring": {"enabled": false}}), "PodMonitor", "main").is_null());
 }
+
+#[test]
+fn parts_that_would_clash_are_not_inherited() {
+    let spec = json!({
+        "common": {
+            "service": {"type": "LoadBalancer", "loadBalancerClass": "a", "annotations": {"b": "c"}},
+            "sidecars": [{"name": "proxy", "image": "proxy:1", "args": ["old"]}],
+        },
+        "webhook": {"service": {"type": "ClusterIP"}, "sidecars": [{"name": "proxy", "image": "proxy:2"}]},
+    });
+    let service = find(&spec, "Service", "main-webhook");
+    assert_eq!(
+        (service["spec"].get("loadBalancerClass"), &service["metadata"]["annotations"]),
+        (None, &json!({"b": "c"}))
+    );
+    assert_eq!(find(&spec, "Service", "main-apiserver")["spec"]["loadBalancerClass"], "a");
+    assert_eq!(pod(&spec, Component::Webhook)["containers"][1], json!({"name": "proxy", "image": "proxy:2"}));
+}
