@@ -12,5 +12,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     for (name, yaml) in files {
         fs::write(directory.join(name), yaml)?;
     }
+    // Helm must know the kind before it can install a release that holds one.
+    let pennants = "pennants.operator.pennant.dev.yaml";
+    fs::copy(directory.join(pennants), directory.join("../../charts/pennant/crds").join(pennants))?;
     Ok(())
 }

@@ -2,6 +2,7 @@
 //!
 //! All of it treats Pennant as a black box: it runs the `pennant` binary and talks to real API servers.
 
+pub mod admission;
 pub mod bench;
 pub mod conformance;
 pub mod fleet;

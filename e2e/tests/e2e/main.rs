@@ -2,17 +2,21 @@
 
 mod admission;
 mod budget;
+mod chart;
 mod demo;
 mod harness;
 mod leadership;
+mod operator;
 mod processes;
 
 fn main() -> std::process::ExitCode {
     harness::main(vec![
         ("admission", admission::tests()),
         ("budget", budget::tests()),
+        ("chart", chart::tests()),
         ("demo", demo::tests()),
         ("leadership", leadership::tests()),
+        ("operator", operator::tests()),
         ("processes", processes::tests()),
     ])
 }
