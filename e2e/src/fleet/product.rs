@@ -6,15 +6,14 @@ use serde_json::json;
 use tokio::process::Command;
 
 use super::{
-    CLUSTERS, Fleet, Group, HOST, HUB, PULL_MEMBER, Process, Recipe,
+    CLUSTERS, Fleet, Group, HUB, PULL_MEMBER, Process, Recipe,
     credentials::{ADMIN, PULL_AGENT, PUSH_AGENT, SCHEDULER, WEBHOOK},
     lifecycle::{Plan, State, url},
     ports::Port,
     run,
 };
-use crate::{repository, server::has_condition, wait::eventually};
+use crate::{server::has_condition, wait::eventually};
 
-const PENNANT_CRD: &str = "pennants.operator.pennant.dev";
 /// The host has no nodes, so nothing pulls it.
 const IMAGE: &str = "example.test/pennant:local";
 
@@ -40,7 +39,6 @@ pub async fn start(plan: &Plan, fleet: &Fleet) -> Result<()> {
         plan.file_flag("hub-kubeconfig", "hub.kubeconfig"),
         format!("--webhook-url=https://{webhook_address}"),
         plan.file_flag("webhook-ca", "pki/ca.crt"),
-        format!("--metrics-address={}", ports.spare()?),
     ]))
     .await?;
 
@@ -58,7 +56,7 @@ pub async fn start(plan: &Plan, fleet: &Fleet) -> Result<()> {
     let push_agent = launch(plan, "agent", Port::PushAgentMetrics, push_agent).await?;
     let mut processes = vec![launch(plan, "scheduler", Port::SchedulerMetrics, scheduler).await?];
     if shape.has_host() {
-        processes.push(operator(plan, fleet).await?);
+        processes.push(operator(plan).await?);
     }
     let mut agents = Vec::new();
     for ((member, port), topology) in plan.state.members().zip(TOPOLOGIES.iter().cycle()) {
@@ -92,18 +90,9 @@ fn hub_user(plan: &Plan, process: &str, user: &str) -> Result<String> {
     Ok(plan.file_flag("hub-kubeconfig", &file))
 }
 
-async fn operator(plan: &Plan, fleet: &Fleet) -> Result<Process> {
-    let kubectl = || plan.programs.kubectl(fleet, HOST);
-    let crd = repository(&format!("crds/yaml/{PENNANT_CRD}.yaml"));
-    run(kubectl().args(["apply", "--server-side", "--force-conflicts", "-f"]).arg(crd)).await?;
-    let (host, path) =
-        (fleet.server(HOST)?, format!("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{PENNANT_CRD}"));
-    eventually(60, || async {
-        ensure!(has_condition(&host.get(&path).await?, "Established"), "{PENNANT_CRD} is not established");
-        Ok(())
-    })
-    .await?;
+async fn operator(plan: &Plan) -> Result<Process> {
     let kubeconfig = plan.file_flag("kubeconfig", "host.kubeconfig");
+    run(Command::new(&plan.programs.pennant).args(["install-crd", &kubeconfig])).await?;
     let arguments = vec!["operator".into(), kubeconfig, "--all-namespaces".into(), format!("--image={IMAGE}")];
     launch(plan, "operator", Port::OperatorMetrics, arguments).await
 }
