@@ -32,6 +32,7 @@ pub fn apply(kind: Kind, object: &mut DynamicObject, context: &Context<'_>) {
             finalizers.retain(|finalizer| !KARMADA_FINALIZERS.contains(&finalizer.as_str()));
         }
     }
+    drop_nulls(&mut object.data);
     let Some(spec) = object.data.get_mut("spec").and_then(Value::as_object_mut) else { return };
     match kind {
         Kind::PropagationPolicy => {
@@ -46,6 +47,19 @@ pub fn apply(kind: Kind, object: &mut DynamicObject, context: &Context<'_>) {
             move_lone_zone(spec, stored);
             date_taints(spec, stored, context.now);
         }
+    }
+}
+
+/// Server-side apply leaves null where it empties a map, as from `suspension: {dispatching: true}` to
+/// `suspension: {}`, and the schema would refuse that. Inside an overrider's `value`, null is the user's data.
+fn drop_nulls(value: &mut Value) {
+    match value {
+        Value::Object(fields) => {
+            fields.retain(|_, field| !field.is_null());
+            fields.iter_mut().filter(|(name, _)| *name != "value").for_each(|(_, field)| drop_nulls(field));
+        }
+        Value::Array(items) => items.iter_mut().for_each(drop_nulls),
+        _ => {}
     }
 }
 
@@ -111,9 +125,7 @@ fn objects<'a>(parent: &'a mut Object, list: &str) -> impl Iterator<Item = &'a m
 
 /// As in Karmada, a zero value is the same as none.
 fn is_unset(object: &Object, field: &str) -> bool {
-    object
-        .get(field)
-        .is_none_or(|value| value.is_null() || value == "" || value == 0 || value.as_array().is_some_and(Vec::is_empty))
+    object.get(field).is_none_or(|value| value == "" || value == 0 || value.as_array().is_some_and(Vec::is_empty))
 }
 
 fn fill(object: &mut Object, field: &str, default: impl Into<Value>) {

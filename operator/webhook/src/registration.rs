@@ -25,17 +25,16 @@ pub fn registration(server: WebhookClientConfig) -> Vec<Value> {
 
     let mut clusters = webhook("default-clusters", &server, DEFAULT_PATH, &[Cluster]);
     clusters["matchConditions"] = json!([{"name": "needs-defaults", "expression": CLUSTER_NEEDS_DEFAULTS}]);
-    let defaulted = [PropagationPolicy, ClusterPropagationPolicy, OverridePolicy];
-    let validated = [PropagationPolicy, ClusterPropagationPolicy, OverridePolicy, ClusterOverridePolicy];
+    let policies = [PropagationPolicy, ClusterPropagationPolicy, OverridePolicy, ClusterOverridePolicy];
 
     let mut objects = vec![
         configuration(
             "MutatingWebhookConfiguration",
-            &[webhook("default-policies", &server, DEFAULT_PATH, &defaulted), clusters],
+            &[webhook("default-policies", &server, DEFAULT_PATH, &policies), clusters],
         ),
         configuration(
             "ValidatingWebhookConfiguration",
-            &[webhook("validate-policies", &server, VALIDATE_PATH, &validated)],
+            &[webhook("validate-policies", &server, VALIDATE_PATH, &policies)],
         ),
     ];
     objects.extend(guards::objects());

@@ -100,6 +100,7 @@ pub fn tests() -> Vec<Test> {
         Test::parallel("a_refused_propagation_policy_is_told_the_field_and_the_fix", propagation_refusals),
         Test::parallel("a_refused_override_policy_is_told_the_field_and_the_fix", override_refusals),
         Test::parallel("a_policy_keeps_its_id_and_its_scheduler", identity),
+        Test::parallel("server_side_apply_may_empty_a_map", emptied_maps),
         Test::parallel("lists_are_accepted_up_to_their_limits", limits),
     ]
 }
@@ -172,6 +173,21 @@ async fn identity(run: Run) -> Result<()> {
         (json!({"spec": {"schedulerName": "other"}}), "spec.schedulerName .. create it again"),
     ] {
         judge(&change.to_string(), DryRun::new(&run).patch(&path, &change).await?, want)?;
+    }
+    Ok(())
+}
+
+async fn emptied_maps(run: Run) -> Result<()> {
+    for (kind, full, emptied) in [
+        ("PropagationPolicy", "suspension: {dispatching: true}", "suspension: {}"),
+        ("PropagationPolicy", "placement: {clusterAffinity: {exclude: [a]}}", "placement: {}, priority: null"),
+        ("OverridePolicy", "targetCluster: {exclude: [a]}", "targetCluster: {}"),
+    ] {
+        let (hub, path) = (run.fleet().hub(), format!("{}/p", collection(&run, kind)));
+        let bare = hub.apply(&path, &policy(kind, json!({}))).await?;
+        hub.apply(&path, &policy(kind, fields(full)?)).await?;
+        let stored = hub.apply(&path, &policy(kind, fields(emptied)?)).await?;
+        ensure!(stored["spec"] == bare["spec"], "{emptied} after {full} gave {}", stored["spec"]);
     }
     Ok(())
 }

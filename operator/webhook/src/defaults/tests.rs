@@ -40,6 +40,13 @@ fn karmadas_finalizer_is_dropped_and_no_other() {
 }
 
 #[test]
+fn nulls_are_dropped_except_from_an_overriders_value() {
+    let sent = "spec: {targetCluster: null, overriders: {plaintext: [{path: null, value: {a: null}}]}}";
+    let want = json!({"overriders": {"plaintext": [{"value": {"a": null}}]}});
+    assert_eq!(defaulted(Kind::ClusterOverridePolicy, sent, None).data["spec"], want);
+}
+
+#[test]
 fn only_namespaced_policies_confine_their_selectors() {
     let sent = "spec: {resourceSelectors: [{}, {namespace: ''}, {namespace: other}]}";
     let confined = json!([{"namespace": "team"}, {"namespace": "team"}, {"namespace": "other"}]);
