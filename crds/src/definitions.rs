@@ -50,7 +50,7 @@ pub fn crd_files() -> Result<BTreeMap<String, String>, serde_saphyr::ser::Error>
 
 fn definition<K: CustomResourceExt>() -> CustomResourceDefinition {
     edit_schemas(K::crd(), |schema| {
-        // The API server then drops a null, or fills in the default, so neither CEL nor serde ever meets one.
+        // No null is then ever stored, so neither CEL nor serde meets one.
         schema.nullable = None;
         if let Some(values) = &mut schema.enum_ {
             values.retain(|value| !value.0.is_null());

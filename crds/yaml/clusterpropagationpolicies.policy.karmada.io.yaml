@@ -8,7 +8,6 @@ spec:
   names:
     categories:
     - karmada-io
-    - pennant
     kind: ClusterPropagationPolicy
     plural: clusterpropagationpolicies
     shortNames:

@@ -18,7 +18,6 @@ use super::{ClusterAffinity, Overriders, ResourceSelector, is_default};
     namespaced,
     shortname = "op",
     category = "karmada-io",
-    category = "pennant",
     derive = "PartialEq",
     doc = "Changes objects of its own namespace on their way to a cluster, after every ClusterOverridePolicy has. The template stays as it is."
 )]
@@ -69,7 +68,6 @@ pub struct OverrideSpec {
     plural = "clusteroverridepolicies",
     shortname = "cop",
     category = "karmada-io",
-    category = "pennant",
     derive = "PartialEq",
     doc = "Changes cluster-scoped objects, and objects of any namespace, on their way to a cluster. Only this kind may change RBAC objects."
 )]
