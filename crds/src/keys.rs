@@ -12,6 +12,10 @@ pub const HUB_CONFIG_MAP: &str = "pennant-hub";
 pub const SYSTEM: &str = "karmada.io/system";
 pub const MANAGED: &str = "karmada.io/managed";
 pub const HUB: &str = "pennant.dev/hub";
+/// On a member's object that was there before Pennant managed it.
+pub const ADOPTED: &str = "pennant.dev/adopted";
+/// On a Cluster: the labels, annotations and topology that its Pull agent last declared.
+pub const DECLARED: &str = "pennant.dev/declared";
 
 pub const POLICY_ID: &str = "propagationpolicy.karmada.io/permanent-id";
 pub const POLICY_NAMESPACE: &str = "propagationpolicy.karmada.io/namespace";
@@ -58,7 +62,9 @@ pub const CLUSTER_FINALIZER: &str = "karmada.io/cluster-controller";
 pub const TAINT_NOT_READY: &str = "cluster.karmada.io/not-ready";
 pub const TAINT_UNREACHABLE: &str = "cluster.karmada.io/unreachable";
 
-const OWN: [&str; 22] = [
+/// The labels and annotations that only Pennant may set on a template or on a member's object.
+pub const OWN: [&str; 23] = [
+    ADOPTED,
     MANAGED,
     HUB,
     POLICY_ID,
@@ -83,7 +89,6 @@ const OWN: [&str; 22] = [
     MANAGED_POD_ANNOTATIONS,
 ];
 
-/// Whether only Pennant may set this label or annotation on a template or on a member's object.
 pub fn is_own(key: &str) -> bool {
     OWN.contains(&key)
 }

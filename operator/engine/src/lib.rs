@@ -8,3 +8,8 @@ pub mod overrides;
 pub mod placement;
 
 mod labels;
+
+/// The 32-bit FNV-1a hash, from which Karmada derives names and breaks ties.
+pub fn fnv1a(text: &str) -> u32 {
+    text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}

@@ -74,6 +74,19 @@ impl<T> Cache<T> {
             .filter_map(|(key, entry)| Some((key, entry.value.as_ref()?)))
     }
 
+    /// The objects with this namespace and name, where given. A name alone costs a look-up in each namespace.
+    pub fn select<'a>(&'a self, namespace: Option<&'a str>, name: Option<&str>) -> Vec<(&'a ObjectKey, &'a Arc<T>)> {
+        let Some(name) = name else { return self.iter(namespace).collect() };
+        let first_from = |namespace: &str| self.entries.range(ObjectKey::new(namespace, "")..).next();
+        let following = |(key, _): &(&ObjectKey, _)| first_from(&format!("{}\0", key.namespace));
+        let namespaces: Vec<&str> = match namespace {
+            Some(namespace) => vec![namespace],
+            None => std::iter::successors(first_from(""), following).map(|(key, _)| &*key.namespace).collect(),
+        };
+        let named = namespaces.into_iter().filter_map(|it| self.entries.get_key_value(&ObjectKey::new(it, name)));
+        named.filter_map(|(key, entry)| Some((key, entry.value.as_ref()?))).collect()
+    }
+
     /// Takes in a watch event. `digest` runs only for a version that is news.
     pub fn observe(&mut self, event: Event<Raw>, digest: impl FnOnce(&Raw) -> Option<T>) -> Vec<Change<T>> {
         match event {
@@ -209,5 +222,7 @@ mod tests {
         }
         let versions = |namespace| cache.iter(namespace).map(|(_, version)| **version).collect::<Vec<_>>();
         assert_eq!((versions(Some("b")), versions(None)), (vec![2], vec![1, 2, 3]));
+        let count = |namespace, name| cache.select(namespace, name).len();
+        assert_eq!([count(None, Some("a")), count(Some("b"), Some("a")), count(None, Some("z"))], [3, 1, 0]);
     }
 }

@@ -25,8 +25,10 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 pub struct Served {
     pub resource: ApiResource,
     pub namespaced: bool,
-    /// It can be listed, watched and deleted.
-    pub stored: bool,
+    /// It can be listed and deleted.
+    pub deletable: bool,
+    /// It can be watched as well.
+    pub watchable: bool,
     pub has_status: bool,
 }
 
@@ -64,10 +66,12 @@ impl Apis {
                 let Some((kind, plural)) = kind.filter(|kind| !kind.is_empty()).zip(found.resource.as_deref()) else {
                     continue;
                 };
+                let can = |verb| found.verbs.iter().any(|has| has == verb);
                 let served = Served {
                     resource: ApiResource::from_gvk_with_plural(&group_version.clone().with_kind(kind), plural),
                     namespaced: found.scope.as_deref() == Some("Namespaced"),
-                    stored: ["list", "watch", "delete"].iter().all(|verb| found.verbs.iter().any(|has| has == verb)),
+                    deletable: can("list") && can("delete"),
+                    watchable: can("list") && can("delete") && can("watch"),
                     has_status: found.subresources.iter().any(|it| it.subresource.as_deref() == Some("status")),
                 };
                 let kind = GroupKind { group: name.into(), kind: kind.into() };

@@ -6,6 +6,7 @@ pub mod conditions;
 pub mod discovery;
 pub mod hash;
 pub mod hub;
+pub mod kinds;
 pub mod lease;
 pub mod metrics;
 pub mod object;

@@ -39,7 +39,7 @@ impl fmt::Display for ObjectKey {
 }
 
 /// A kind, whatever its version.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct GroupKind {
     pub group: Arc<str>,
     pub kind: Arc<str>,
@@ -57,7 +57,7 @@ impl GroupKind {
 }
 
 /// One object on one API server, whatever its version.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ObjectId {
     pub kind: GroupKind,
     pub key: ObjectKey,

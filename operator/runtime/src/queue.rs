@@ -79,9 +79,9 @@ impl<K: Clone + Display + Hash + Ord + Send + Sync + 'static> Queue<K> {
         self.edit(|agenda| agenda.retry_now(Instant::now()));
     }
 
-    /// Whether no delivery is waiting or running.
-    pub fn is_delivered(&self) -> bool {
-        self.agenda.lock().0.is_delivered()
+    /// Whether a job of this key is under way, and may have read what has just changed.
+    pub fn is_running(&self, key: &K) -> bool {
+        self.agenda.lock().0.is_running(key)
     }
 
     fn edit(&self, change: impl FnOnce(&mut Agenda<K>)) {

@@ -40,6 +40,11 @@ impl Error {
         self.code() == Some(409)
     }
 
+    /// The server will never take this object.
+    pub fn is_invalid(&self) -> bool {
+        self.code() == Some(422)
+    }
+
     /// The server knows the kind and says that this object is not there. A bare 404 means that it lacks the kind.
     pub fn is_missing(&self, key: &ObjectKey) -> bool {
         matches!(self, Self::Refused(status)

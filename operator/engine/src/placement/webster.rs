@@ -26,8 +26,8 @@ pub(super) enum TieBreak {
 impl TieBreak {
     /// By the parity of the UID's FNV-1a hash, as in Karmada, so that a migration moves nothing.
     pub fn of(uid: &str) -> Self {
-        let hash = uid.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-        if uid.is_empty() || hash % 2 == 0 { Self::FirstName } else { Self::LastName }
+        let hash = crate::fnv1a(uid);
+        if uid.is_empty() || hash.is_multiple_of(2) { Self::FirstName } else { Self::LastName }
     }
 }
 

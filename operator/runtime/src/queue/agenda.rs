@@ -194,7 +194,11 @@ impl<K: Clone + Hash + Ord> Agenda<K> {
         self.timers.first().map(|(at, ..)| *at).into_iter().chain(widens).min()
     }
 
-    pub fn is_delivered(&self) -> bool {
+    pub fn is_running(&self, key: &K) -> bool {
+        self.entries.get(key).is_some_and(|entry| entry.running)
+    }
+
+    fn is_delivered(&self) -> bool {
         self.running[Job::Deliver as usize] == 0 && self.due[Job::Deliver as usize].is_empty()
     }
 
