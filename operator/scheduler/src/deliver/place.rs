@@ -1,0 +1,156 @@
+//! Which clusters get a template.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use pennant_crds::work::TargetCluster;
+use pennant_engine::placement::{self, Request};
+use pennant_runtime::conditions::Verdict;
+use pennant_runtime::object::ObjectId;
+
+use super::plan::{Facts, Plan};
+use crate::metrics;
+use crate::model::work::Work;
+use crate::state::{State, reservation_owner};
+
+/// A cluster that is to hold a copy.
+pub struct Target {
+    pub cluster: Arc<placement::Cluster>,
+    /// `None` where the copy is only a dependency.
+    pub replicas: Option<i32>,
+    pub suspended: bool,
+    pub work: Option<Arc<Work>>,
+}
+
+impl State {
+    /// Has the engine decide, if that is this scheduler's job. A failure leaves the clusters as they are.
+    pub(super) fn place(
+        &mut self,
+        id: &ObjectId,
+        plan: &mut Plan,
+        understood: Result<(), pennant_interpreter::Error>,
+        now: Timestamp,
+    ) {
+        if let Err(error) = understood {
+            plan.follows_template = false;
+            plan.record.decision = plan.previous.as_ref().map(|it| it.decision.clone()).unwrap_or_default();
+            plan.scheduled = Some(Verdict::no("SchedulerError", error.to_string()));
+        } else if plan.schedules {
+            plan.scheduled = self.schedule(id, plan, now);
+        }
+        match plan.scheduled.as_ref().is_some_and(|verdict| verdict.holds == Some(false)) {
+            true => self.unscheduled.insert(id.clone()),
+            false => self.unscheduled.remove(id),
+        };
+    }
+
+    fn schedule(&mut self, id: &ObjectId, plan: &mut Plan, now: Timestamp) -> Option<Verdict> {
+        let record = &mut plan.record;
+        let (spec, placement) = (&record.spec, record.spec.placement.as_ref()?);
+        let (required, barred) = self.peers.constraints(id, spec);
+        let stuck = match (&*id.kind.group, &*id.kind.kind) {
+            ("apps", "Deployment") => {
+                placement::stuck_replicas(&self.fleet.views, &id.key.namespace, &id.key.name, &spec.clusters)
+            }
+            _ => BTreeMap::new(),
+        };
+        let request = Request {
+            api_version: &spec.resource.api_version,
+            kind: &spec.resource.kind,
+            uid: &record.permanent_id,
+            placement,
+            replicas: spec.replicas,
+            requirements: spec.replica_requirements.as_ref(),
+            components: &spec.components,
+            current: &spec.clusters,
+            active_term: record.decision.term.as_deref(),
+            previous_placement: record.applied_placement.as_ref().or(Some(placement)),
+            fresh: spec.reschedule_triggered_at > record.decision.rescheduled,
+            required_clusters: required.as_ref(),
+            barred_clusters: &barred,
+            stuck: &stuck,
+        };
+        let rescaled = plan.previous.as_ref().is_some_and(|it| it.spec.replicas != spec.replicas);
+        let count = |result| {
+            let kind = if rescaled { "ScaleSchedule" } else { "ReconcileSchedule" };
+            metrics::SCHEDULE_ATTEMPTS.with_label_values(&[result, kind]).inc();
+        };
+        let decision = match placement::schedule(&request, &self.fleet.views, &self.reservations) {
+            Ok(decision) => decision,
+            Err(failure) => {
+                count("error");
+                return Some(Verdict::no(failure.reason(), failure.to_string()));
+            }
+        };
+        if decision.clusters != spec.clusters {
+            count("scheduled");
+            if placement::uses_capacity(placement) {
+                let (owner, needs) = (reservation_owner(id), spec.replica_requirements.as_ref());
+                self.reservations.reserve(&owner, needs, &spec.clusters, &decision.clusters, now);
+            }
+            self.moves.extend(describe_move(&spec.clusters, &decision.clusters).map(|text| (id.clone(), text)));
+        }
+        record.applied_placement = Some(placement.clone());
+        (record.decision.term, record.decision.rescheduled) = (decision.term, spec.reschedule_triggered_at.clone());
+        record.spec.clusters = decision.clusters;
+        self.place_among_peers(id, Some(&record.spec));
+        Some(Verdict::yes("Success", "the clusters are chosen"))
+    }
+
+    /// The binding's clusters and those of the workloads that need the template, less any that are leaving the fleet.
+    pub(super) fn targets(&self, id: &ObjectId, Plan { record, .. }: &Plan, facts: &Facts) -> Vec<Target> {
+        // By cluster: its share, and whether it is suspended.
+        let mut wanted = BTreeMap::<&str, (Option<i32>, bool)>::new();
+        for parent in &facts.parents {
+            for TargetCluster { name, .. } in &parent.record.spec.clusters {
+                wanted.entry(name).or_insert((None, true)).1 &= parent.record.suspends(name);
+            }
+        }
+        let everywhere = self.fleet.views.iter().filter(|_| facts.everywhere).map(|view| (view.name.as_str(), 0));
+        for (name, replicas) in everywhere.chain(record.spec.clusters.iter().map(|it| (it.name.as_str(), it.replicas)))
+        {
+            wanted.insert(name, (Some(replicas), false));
+        }
+        let works: BTreeMap<&str, _> = self.outputs.works(id).iter().rev().map(|work| (&*work.cluster, work)).collect();
+        let target = |(name, (replicas, parents_suspended)): (&str, (Option<i32>, bool))| {
+            let cluster = self.fleet.view(name).filter(|cluster| !cluster.terminating)?.clone();
+            let suspended = parents_suspended || record.suspends(name);
+            Some(Target { cluster, replicas, suspended, work: works.get(name).map(|work| Arc::clone(work)) })
+        };
+        wanted.into_iter().filter_map(target).collect()
+    }
+}
+
+/// `None` for a first placement, and for one that only changes shares.
+fn describe_move(before: &[TargetCluster], after: &[TargetCluster]) -> Option<String> {
+    let only_in = |these: &[TargetCluster], others: &[TargetCluster], verb| {
+        let names = these.iter().map(|it| it.name.as_str()).filter(|name| others.iter().all(|it| it.name != *name));
+        Some(names.collect::<Vec<_>>().join(", "))
+            .filter(|names| !names.is_empty())
+            .map(|names| format!("{verb} {names}"))
+    };
+    let parts: Vec<_> =
+        [only_in(before, after, "leaves"), only_in(after, before, "goes to")].into_iter().flatten().collect();
+    (!before.is_empty() && !parts.is_empty()).then(|| parts.join("; "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_change_of_clusters_is_a_move() {
+        let targets = |names: &str, replicas| -> Vec<_> {
+            names.split_whitespace().map(|name| TargetCluster { name: name.into(), replicas }).collect()
+        };
+        for (before, after, want) in [
+            ("", "a", None),
+            ("a b", "a b", None),
+            ("a", "a b", Some("goes to b")),
+            ("a b", "c", Some("leaves a, b; goes to c")),
+        ] {
+            assert_eq!(describe_move(&targets(before, 1), &targets(after, 2)).as_deref(), want);
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! One cluster's Work: replicas, overrides, then Pennant's own keys.
+
+use anyhow::ensure;
+use pennant_crds::keys;
+use pennant_crds::policy::ConflictResolution;
+use pennant_crds::work::{DependencyReference, WorkSpec, WorkloadTemplate};
+use pennant_engine::matching::PolicyKey;
+use pennant_engine::placement;
+use pennant_runtime::hash::Hash;
+use pennant_runtime::object::ObjectKey;
+use serde_json::{Value, json};
+use uuid::Builder;
+
+use super::is_final;
+use super::place::Target;
+use super::plan::{Facts, Plan};
+use crate::Scheduler;
+use crate::model::work::{Rendered, Source};
+use crate::model::{Marks, to_json};
+
+/// etcd takes 1.5 MiB by default. The rest is for the Work's own metadata and status.
+const LARGEST_MANIFEST: usize = 1472 * 1024;
+
+pub struct Renderer<'a> {
+    pub scheduler: &'a Scheduler,
+    pub facts: &'a Facts,
+    pub plan: &'a Plan,
+    pub manifest: Value,
+    pub binding_key: &'a Option<ObjectKey>,
+    pub depends_on: Vec<DependencyReference>,
+}
+
+impl Renderer<'_> {
+    /// `None` when the cluster's Work is to stay as it is.
+    pub async fn render(&self, target: &Target) -> anyhow::Result<Option<Rendered>> {
+        let (record, template) = (&self.plan.record, &self.facts.template);
+        let server = &self.scheduler.identity.server;
+        let write = match &target.work {
+            // The Work of an earlier template of this name has to go first.
+            Some(work) if is_final(work) || (work.source.uid != template.uid && work.source.server == *server) => false,
+            Some(_) => self.plan.follows_template,
+            None => record.decision.content == template.content && self.facts.missing_overrides.is_empty(),
+        };
+        if !write {
+            return Ok(None);
+        }
+        let size = template.manifest.size();
+        ensure!(
+            size <= LARGEST_MANIFEST,
+            "the template is {size} bytes of JSON, and a Work holds {LARGEST_MANIFEST}; split it"
+        );
+
+        let mut manifest = self.with_share(target).await?;
+        let overrides = self.scheduler.state.lock().overrides.apply(&mut manifest, &target.cluster)?;
+        let conflicts = conflict_resolution(&manifest, record.spec.conflict_resolution);
+        let mut shared = self.binding_marks();
+        shared.annotate(keys::CONFLICT_RESOLUTION, conflicts);
+        self.stamp(&mut manifest, shared.clone());
+
+        let mut marks = shared;
+        let work_id =
+            Builder::from_custom_bytes(Hash::of(&(&record.permanent_id, &target.cluster.name)).bits().to_be_bytes());
+        marks.label(keys::WORK_ID, work_id.into_uuid().to_string());
+        list_overrides(&overrides, &mut marks);
+        let source = Source {
+            uid: template.uid.clone(),
+            server: server.clone(),
+            content: template.content,
+            generation: record.decision.generation,
+            replicas: target.replicas,
+            term: record.decision.term.clone(),
+        };
+        marks.annotate(keys::SOURCE, to_json(&source));
+        let spec = WorkSpec {
+            workload: WorkloadTemplate { manifests: vec![manifest] },
+            suspend_dispatching: target.suspended,
+            preserve_resources_on_deletion: record.spec.preserve_resources_on_deletion,
+            depends_on: self.depends_on.clone(),
+            withdrawal: None,
+        };
+        Ok(Some(Rendered { marks, spec }))
+    }
+
+    async fn with_share(&self, target: &Target) -> anyhow::Result<Value> {
+        let (interpreter, record, manifest) = (&self.scheduler.interpreter, &self.plan.record, self.manifest.clone());
+        // After a failed placement the shares are still those of the one before.
+        let placement = record.applied_placement.as_ref().or(record.spec.placement.as_ref());
+        let divided = match placement {
+            Some(placement) => placement::is_divided(placement) && record.spec.replicas.is_some(),
+            // A binding that was rebuilt from its Works has only their shares.
+            None => record.spec.clusters.iter().any(|target| target.replicas > 0),
+        };
+        let Some(share) = target.replicas.filter(|_| divided && record.spec.components.len() < 2) else {
+            return Ok(manifest);
+        };
+        let mut manifest = interpreter.revise_replicas(manifest, share).await?;
+        if let Some(total) = interpreter.completions(&manifest) {
+            let shares = placement::divide_completions(total, &record.spec.clusters, &record.permanent_id);
+            let own = shares.iter().find(|share| share.name == target.cluster.name);
+            interpreter.set_completions(&mut manifest, own.map_or(0, |share| share.replicas));
+        }
+        Ok(manifest)
+    }
+
+    fn binding_marks(&self) -> Marks {
+        let (mut marks, id) = (Marks::default(), &self.plan.record.permanent_id);
+        match self.binding_key.as_ref().map(|key| (key.namespace(), &*key.name)) {
+            Some((Some(namespace), name)) => {
+                marks.label(keys::BINDING_ID, id);
+                marks.annotate(keys::BINDING_NAMESPACE, namespace);
+                marks.annotate(keys::BINDING_NAME, name);
+            }
+            Some((None, name)) => {
+                marks.label(keys::CLUSTER_BINDING_ID, id);
+                marks.annotate(keys::CLUSTER_BINDING_NAME, name);
+            }
+            None => {}
+        }
+        marks
+    }
+
+    fn stamp(&self, manifest: &mut Value, mut marks: Marks) {
+        let record = &self.plan.record;
+        record.claim.iter().for_each(|claim| claim.stamp(&mut marks));
+        marks.annotate(keys::TEMPLATE_UID, &self.facts.template.uid);
+        record.decision.generation.iter().for_each(|it| marks.annotate(keys::TEMPLATE_GENERATION, it.to_string()));
+        for (map, entries) in [("labels", marks.labels), ("annotations", marks.annotations)] {
+            entries.into_iter().for_each(|(key, value)| manifest["metadata"][map][key] = value.into());
+        }
+    }
+}
+
+/// The template's own annotation outranks the policy.
+fn conflict_resolution(manifest: &Value, policy: Option<ConflictResolution>) -> &'static str {
+    match (manifest["metadata"]["annotations"][keys::CONFLICT_RESOLUTION].as_str(), policy) {
+        (Some("abort"), _) => "abort",
+        (Some("overwrite"), _) | (_, Some(ConflictResolution::Overwrite)) => "overwrite",
+        _ => "abort",
+    }
+}
+
+/// Names only: an override's values can be a Secret's, and would double the Work.
+fn list_overrides(applied: &[PolicyKey], marks: &mut Marks) {
+    for (key, namespaced) in [(keys::APPLIED_OVERRIDES, true), (keys::APPLIED_CLUSTER_OVERRIDES, false)] {
+        let mut names: Vec<_> =
+            applied.iter().filter(|it| it.namespace.is_some() == namespaced).map(|it| &it.name).collect();
+        names.sort();
+        if !names.is_empty() {
+            marks.annotate(
+                key,
+                names.into_iter().map(|name| json!({"policyName": name})).collect::<Value>().to_string(),
+            );
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_valid_annotation_outranks_the_policy() {
+        let overwrite = Some(ConflictResolution::Overwrite);
+        for (annotation, policy, want) in [
+            (None, None, "abort"),
+            (None, overwrite, "overwrite"),
+            (Some("abort"), overwrite, "abort"),
+            (Some("overwrite"), None, "overwrite"),
+            (Some("yes"), None, "abort"),
+        ] {
+            let manifest = json!({"metadata": {"annotations": {keys::CONFLICT_RESOLUTION: annotation}}});
+            assert_eq!(conflict_resolution(&manifest, policy), want, "{annotation:?} {policy:?}");
+        }
+    }
+}
