@@ -1,0 +1,98 @@
+//! A Work's status.
+
+use jiff::Timestamp;
+use kube::api::ObjectMeta;
+use pennant_crds::work::{ManifestStatus, ResourceIdentifier, WorkStatus};
+use pennant_runtime::conditions::{self, Verdict};
+use serde_json::json;
+
+use crate::member::order::{Manifest, Order};
+use crate::member::{Member, WorkName};
+
+impl Member {
+    pub(crate) async fn report_work(&self, name: &WorkName) -> anyhow::Result<()> {
+        let (order, verdict) = {
+            let state = self.state.lock();
+            // The delivery of a newer spec asks for its own report.
+            let Some(order) = state.order(name).filter(|order| state.is_tried(order)) else { return Ok(()) };
+            (order.clone(), state.progress(order).and_then(|progress| progress.verdict.clone()))
+        };
+        let before = order.status.unpack();
+        let mut after = with_conditions(before.clone(), &order, verdict.as_ref(), Timestamp::now());
+        after.manifest_statuses.clear();
+        for (ordinal, manifest) in (0..).zip(&order.manifests) {
+            let earlier = before.manifest_statuses.iter().find(|status| status.identifier.ordinal == ordinal);
+            after.manifest_statuses.extend(self.manifest_status(ordinal, manifest, earlier).await?);
+        }
+        if after == before {
+            return Ok(());
+        }
+        // The API server takes all but the status from the stored Work.
+        let (works, resource_version) = (&self.agent.works, Some(order.resource_version.clone()));
+        let metadata = ObjectMeta { name: Some(name.to_string()), resource_version, ..ObjectMeta::default() };
+        let work = json!({"apiVersion": works.api_version, "kind": works.kind, "metadata": metadata, "status": after});
+        let reply = self
+            .agent
+            .hub
+            .object(works, &order.key)
+            .carrying_secret(order.carries_secret())
+            .replace_status(&work)
+            .await?;
+        self.state.lock().remember_work(&reply, |raw| Order::digest(raw, &self.agent.manifests));
+        Ok(())
+    }
+
+    /// `None` if the member lacks the object. While that cannot be known, `earlier` stands.
+    async fn manifest_status(
+        &self,
+        ordinal: i32,
+        Manifest { id, api_version, .. }: &Manifest,
+        earlier: Option<&ManifestStatus>,
+    ) -> anyhow::Result<Option<ManifestStatus>> {
+        let (served, live, receipt) = {
+            let state = self.state.lock();
+            let listed = state.kinds.listed(&id.kind, api_version).and(state.kinds.served(&id.kind, api_version));
+            let Some(served) = listed else { return Ok(earlier.cloned()) };
+            let Some(live) = state.live(id, api_version) else { return Ok(None) };
+            (served.clone(), live.clone(), state.receipts.get(id).cloned())
+        };
+        let (resource, interpreter) = (&served.resource, &self.agent.interpreter);
+        let without_status = || json!({"apiVersion": api_version, "kind": resource.kind});
+        let object = live.body.as_ref().map_or_else(without_status, |body| body.unpack());
+        Ok(Some(ManifestStatus {
+            identifier: ResourceIdentifier {
+                ordinal,
+                group: resource.group.clone(),
+                version: resource.version.clone(),
+                kind: resource.kind.clone(),
+                resource: resource.plural.clone(),
+                namespace: id.key.namespace.to_string(),
+                name: id.key.name.to_string(),
+            },
+            status: interpreter.reflect_status(&object).await?.filter(serde_json::Value::is_object),
+            health: interpreter.health(&object).await.unwrap_or_default(),
+            receipt,
+        }))
+    }
+}
+
+fn with_conditions(mut status: WorkStatus, order: &Order, verdict: Option<&Verdict>, now: Timestamp) -> WorkStatus {
+    let dispatching = match order.suspended {
+        true => Verdict::no("SuspendDispatching", "dispatching to this cluster is suspended"),
+        false => Verdict::yes("Dispatching", "changes reach the member"),
+    };
+    conditions::set(&mut status.conditions, "Dispatching", &dispatching, order.generation, now);
+    if order.withdrawal.is_none() {
+        status.conditions.retain(|condition| condition.type_ != "Withdrawn");
+    }
+    let kind = if order.withdrawal.is_some() { "Withdrawn" } else { "Applied" };
+    match verdict {
+        Some(verdict) => conditions::set(&mut status.conditions, kind, verdict, order.generation, now),
+        // The member has drifted from a spec that it once had.
+        None => status.conditions.retain(|it| it.type_ != kind || it.observed_generation != order.generation),
+    }
+    if verdict.is_some_and(|verdict| verdict.holds == Some(true)) {
+        status.depends_on.clone_from(&order.depends_on);
+    }
+    status
+}
