@@ -6,13 +6,14 @@ mod volumes;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, ensure};
 use kube::api::Patch;
 use pennant_crds::keys;
 use pennant_crds::work::Withdrawal;
 use pennant_runtime::conditions::Verdict;
 use pennant_runtime::discovery::Served;
 use pennant_runtime::object::ObjectId;
+use pennant_runtime::queue::Job;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
@@ -25,11 +26,14 @@ use contents::Held;
 /// After this, what a Namespace or CRD still holds is taken to be staying, and so does the Namespace or CRD.
 const LONGEST_EMPTYING: Duration = Duration::from_secs(300);
 
+const SHORTEST_POLL: Duration = Duration::from_secs(2);
+const LONGEST_POLL: Duration = Duration::from_secs(60);
+
 /// Why a withdrawal cannot finish yet.
 struct Obstacle {
     reason: &'static str,
     message: String,
-    /// No event will tell when it is gone.
+    /// No event is sure to tell when it is gone.
     poll: bool,
 }
 
@@ -47,13 +51,18 @@ impl Member {
         }
         let mut first = None;
         for manifest in order.manifests.iter().rev() {
-            let failed =
-                |error| Some(Obstacle { reason: "WithdrawalFailed", message: format!("{error:#}"), poll: true });
-            first = first.or(self.withdraw_manifest(order, manifest, reason).await.unwrap_or_else(failed));
+            let obstacle = self.withdraw_manifest(order, manifest, reason).await.inspect_err(|error| {
+                self.state.lock().conclude(order, Some(Verdict::no("WithdrawalFailed", format!("{error:#}"))));
+            });
+            first = first.or(obstacle?);
         }
         if let Some(Obstacle { reason, message, poll }) = first {
-            self.state.lock().conclude(order, Some(Verdict::no(reason, &message)));
-            return if poll { Err(anyhow!(message)) } else { Ok(()) };
+            self.state.lock().conclude(order, Some(Verdict::no(reason, message)));
+            if poll {
+                let pause = (self.waited(order) / 2).clamp(SHORTEST_POLL, LONGEST_POLL);
+                self.queue.schedule(&order.key.name, Job::Deliver, Instant::now() + pause);
+            }
+            return Ok(());
         }
         // The version keeps a Work that has become a target again.
         self.agent.hub.object(&self.agent.works, &order.key).delete(&order.uid, Some(&order.resource_version)).await?;
@@ -92,7 +101,7 @@ impl Member {
             (served, state.live(id, &manifest.api_version).cloned(), state.receipts.get(id).cloned())
         };
         let target = self.server.object(&served.resource, &id.key);
-        let live = match cached {
+        let live = match cached.filter(|live| !live.terminating) {
             Some(live) => Some(live),
             None => target.get().await?.and_then(|raw| Live::digest(&raw, &served.resource)).map(Arc::new),
         };
@@ -115,7 +124,7 @@ impl Member {
             };
             match held {
                 Held::Nothing => {}
-                Held::Leaving(example) if moved || !self.has_waited_long(order) => {
+                Held::Leaving(example) if moved || self.waited(order) < LONGEST_EMPTYING => {
                     return Ok(Some(Obstacle {
                         reason: "NotEmpty",
                         message: format!("waits until {example} is gone"),
@@ -140,10 +149,10 @@ impl Member {
         self.delete(manifest, &served, &live).await
     }
 
-    fn has_waited_long(&self, order: &Order) -> bool {
+    fn waited(&self, order: &Order) -> Duration {
         let mut since = Instant::now();
         self.state.lock().edit_progress(order, |progress| since = *progress.waiting_since.get_or_insert(since));
-        since.elapsed() > LONGEST_EMPTYING
+        since.elapsed()
     }
 
     /// A move can be undone, and a watch can lag, so the hub is asked whether the order still stands.

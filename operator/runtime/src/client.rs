@@ -1,10 +1,10 @@
-//! Clients that count their writes, and make none after the process has lost its lease.
+//! Clients that count their writes, and make none while the process lacks its lease.
 
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
 use futures::FutureExt;
-use futures::future::{self, BoxFuture};
+use futures::future::BoxFuture;
 use http::{Method, Request, Response};
 use kube::client::{Body, ClientBuilder, DynBody};
 use kube::config::{KubeConfigOptions, Kubeconfig};
@@ -95,16 +95,15 @@ where
         if method == Method::GET || request.uri().path().starts_with("/apis/coordination.k8s.io/") {
             return self.inner.call(request).boxed();
         }
-        if !lease::may_write() {
-            return future::err("this process no longer holds its lease".into()).boxed();
-        }
         let server = self.server.clone();
         let count = move |response: &Result<S::Response, BoxError>| {
             let status = response.as_ref().map(Response::status);
             let code = status.as_ref().map_or("none", |status| status.as_str());
             metrics::API_WRITES.with_label_values(&[server.as_str(), method.as_str(), code]).inc();
         };
-        self.inner.call(request).inspect(count).boxed()
+        // Nothing is sent until the response is polled.
+        let response = self.inner.call(request).inspect(count);
+        lease::authority().then(|()| response).boxed()
     }
 }
 

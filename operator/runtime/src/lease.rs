@@ -1,13 +1,14 @@
 //! Leader election. A process leads through one lease at most.
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use k8s_openapi::api::coordination::v1::{Lease, LeaseSpec};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
 use kube::api::{ObjectMeta, PostParams};
 use kube::{Api, Client};
-use parking_lot::Mutex;
-use tokio::time::{Instant, sleep, timeout, timeout_at};
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use crate::{Process, metrics};
 
@@ -19,21 +20,26 @@ const RENEW_EVERY: Duration = Duration::from_secs(3);
 const POLL_EVERY: Duration = Duration::from_secs(1);
 
 /// `None` in a process that never stood for election.
-static WRITES_END: Mutex<Option<Instant>> = Mutex::new(None);
+static WRITES_END: LazyLock<watch::Sender<Option<Instant>>> = LazyLock::new(watch::Sender::default);
 
-/// Checked before each write, since a paused process can wake any task ahead of the one that renews.
-pub(crate) fn may_write() -> bool {
-    WRITES_END.lock().is_none_or(|end| Instant::now() < end)
+fn allows_writes(end: &Option<Instant>) -> bool {
+    end.is_none_or(|end| Instant::now() < end)
+}
+
+/// Awaited before each write, since a paused process can wake any task ahead of the one that renews.
+pub(crate) async fn authority() {
+    WRITES_END.subscribe().wait_for(allows_writes).await.ok();
 }
 
 fn allow_writes_until(end: Instant) {
-    *WRITES_END.lock() = Some(end);
-    metrics::LEADER.with_label_values::<&str>(&[]).set(may_write().into());
+    WRITES_END.send_replace(Some(end));
+    metrics::LEADER.with_label_values::<&str>(&[]).set(allows_writes(&Some(end)).into());
 }
 
 /// Runs `work` whenever this process holds the lease, until it ends or the process is told to stop.
 ///
-/// The future is dropped when the lease is lost, and made anew when it is won again, so it must own its tasks.
+/// While the lease cannot be renewed, writes wait and the rest goes on, so an outage or a busy spell costs no caches.
+/// The future is dropped once another holder has the lease, so it must own its tasks.
 /// The process is marked ready once the lease can be read, whoever holds it.
 pub async fn lead<F>(
     client: Client,
@@ -126,7 +132,7 @@ impl Candidate<'_> {
                 }
                 kube::Result::Ok(false)
             };
-            let error = match timeout(AUTHORITY / 2, attempt).await {
+            let error = match timeout(AUTHORITY, attempt).await {
                 Ok(Ok(true)) => return began,
                 Ok(Ok(false)) => String::new(),
                 Ok(Err(kube::Error::Api(status))) if status.code == 409 => String::new(),
@@ -141,31 +147,33 @@ impl Candidate<'_> {
         }
     }
 
-    /// Returns once the lease is lost.
+    /// Returns once the lease is no longer this process's.
     async fn keep(&self, mut renewed: Instant) {
-        let mut pause = RENEW_EVERY;
+        let mut failing = false;
         loop {
-            let end = renewed + AUTHORITY;
+            sleep_until(if failing { Instant::now() + POLL_EVERY } else { renewed + RENEW_EVERY }).await;
+            let began = Instant::now();
             let attempt = async {
-                sleep(pause).await;
-                let began = Instant::now();
                 let current = self.leases.get_opt(self.name).await?;
-                if current.as_ref().is_some_and(|lease| !self.holds(lease)) {
-                    return Ok(None);
+                // After a lapse, only an unchanged holder proves that nobody else has led meanwhile.
+                if !current.as_ref().map_or(began < renewed + AUTHORITY, |lease| self.holds(lease)) {
+                    return Ok(false);
                 }
-                self.write(current).await.map(|_| Some(began))
+                self.write(current).await.map(|_| true)
             };
-            match timeout_at(end, attempt).await {
-                Ok(Ok(Some(began))) => {
-                    (renewed, pause) = (began, RENEW_EVERY);
-                    allow_writes_until(renewed + AUTHORITY);
-                }
-                Ok(Err(error)) => {
-                    tracing::warn!(lease = self.name, error = crate::server::describe(&error), "cannot renew");
-                    pause = POLL_EVERY;
-                }
-                Ok(Ok(None)) | Err(_) => return,
+            let error = match timeout(AUTHORITY, attempt).await {
+                Ok(Ok(false)) => return,
+                Ok(Ok(true)) => None,
+                Ok(Err(error)) => Some(crate::server::describe(&error)),
+                Err(_) => Some("no answer".to_owned()),
+            };
+            match &error {
+                None => renewed = began,
+                Some(error) if !failing => tracing::warn!(lease = self.name, error, "cannot renew; writes will wait"),
+                Some(_) => {}
             }
+            failing = error.is_some();
+            allow_writes_until(renewed + AUTHORITY);
         }
     }
 

@@ -193,6 +193,9 @@ impl State {
         for unused in old.iter().flat_map(|old| &old.in_use).filter(|id| self.users.get(id).is_empty()) {
             self.queue_carriers(unused, Urgency::BULK);
         }
+        if let Some((_, new)) = old.as_ref().zip(new.as_ref()).filter(|(old, new)| old.withdrawal != new.withdrawal) {
+            self.edit_progress(new, |progress| progress.waiting_since = None);
+        }
         match (old, new) {
             (Some(old), Some(new)) if old.asks_as(&new) && cause == Cause::Own => {}
             (Some(old), Some(new)) if old.asks_as(&new) => self.queue.report(&name),

@@ -110,12 +110,11 @@ impl Answer {
         let current =
             |kind| conditions::find(&status.conditions, kind).filter(|it| it.observed_generation == generation);
         let applied = current("Applied").is_some_and(|condition| condition.status == "True");
-        let obstacle = ["Applied", "Dispatching"].into_iter().filter_map(current).find(|it| it.status == "False");
         let object = status.manifest_statuses.first();
         Self {
             current: current("Dispatching").is_some(),
             applied,
-            problem: obstacle.filter(|_| !applied).map(|condition| condition.message.clone()),
+            problem: current("Applied").filter(|_| !applied).map(|condition| condition.message.clone()),
             health: object.map(|object| object.health).unwrap_or_default(),
             status: object.and_then(|object| object.status.as_ref()).map(Packed::new),
         }
@@ -183,7 +182,7 @@ mod tests {
             ("applied", ("True", 2), ("True", 2), (true, true, None)),
             ("stale", ("True", 1), ("True", 1), (false, false, None)),
             ("refused", ("False", 2), ("True", 2), (true, false, Some("Applied"))),
-            ("an edit is held", ("True", 1), ("False", 2), (true, false, Some("Dispatching"))),
+            ("an edit is held", ("True", 1), ("False", 2), (true, false, None)),
             ("suspended and up to date", ("True", 2), ("False", 2), (true, true, None)),
         ] {
             let conditions =

@@ -12,6 +12,7 @@ use crate::model::binding::{BindingObject, Decision};
 use crate::model::work::Work;
 use crate::state::Outcome;
 
+const SUSPENDED: &str = "dispatching is suspended";
 const NO_TARGETS: &str = "no cluster is a target";
 
 /// One item for every target, whether or not it has reported.
@@ -21,6 +22,9 @@ pub fn items(outcome: &Outcome, works: &[Arc<Work>]) -> Vec<AggregatedStatusItem
     let item = |cluster: &String| {
         let unreported = || AggregatedStatusItem { cluster_name: cluster.clone(), ..AggregatedStatusItem::default() };
         let mut item = works.get(cluster.as_str()).map_or_else(unreported, |work| work.item());
+        if !item.applied && works.get(cluster.as_str()).is_some_and(|work| work.suspended) {
+            item.applied_message = Some(SUSPENDED.to_owned());
+        }
         if let Some(failure) = outcome.failures.get(cluster) {
             (item.applied, item.applied_message) = (false, Some(shorten(failure).to_owned()));
         }
@@ -77,7 +81,8 @@ pub fn new_failures(before: &ResourceBindingStatus, after: &ResourceBindingStatu
         before.aggregated_status.iter().any(|item| item.cluster_name == cluster && item.applied_message.is_some())
     };
     let delivery = after.aggregated_status.iter().find_map(|item| {
-        let message = item.applied_message.as_ref().filter(|_| !failed_before(&item.cluster_name))?;
+        let message =
+            item.applied_message.as_ref().filter(|it| *it != SUSPENDED && !failed_before(&item.cluster_name))?;
         Some(("SyncWorkFailed", format!("{}: {message}", item.cluster_name)))
     });
     scheduling.map(|condition| ("ScheduleBindingFailed", condition.message)).into_iter().chain(delivery).collect()
