@@ -3,8 +3,8 @@
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use pennant_e2e::{
-    conformance::Run,
-    fleet::{HUB, Process, Recipe},
+    conformance::{Run, items},
+    fleet::{HUB, PULL_MEMBER, Process, Recipe},
     wait::eventually,
     writes::Budget,
 };
@@ -16,11 +16,19 @@ use crate::{
     harness::Test,
 };
 
-/// Each process with its lease.
-const LEADERS: [(&str, &str); 3] = [
-    ("scheduler", "Lease/pennant-scheduler@karmada-system"),
-    ("agent", "Lease/pennant-agent@karmada-system"),
-    ("agent-member3", "Lease/member3@karmada-cluster"),
+/// Where replicas elect their leader.
+#[derive(Clone, Copy)]
+struct Lease {
+    server: &'static str,
+    namespace: &'static str,
+    /// A Pull agent's lease ends in the id of its hub.
+    prefix: &'static str,
+}
+
+const LEADERS: [(&str, Lease); 3] = [
+    ("scheduler", Lease { server: HUB, namespace: "karmada-system", prefix: "pennant-scheduler" }),
+    ("agent", Lease { server: HUB, namespace: "karmada-system", prefix: "pennant-agent" }),
+    ("agent-member3", Lease { server: PULL_MEMBER, namespace: "default", prefix: "pennant-agent-" }),
 ];
 
 pub fn tests() -> Vec<Test> {
@@ -30,7 +38,7 @@ pub fn tests() -> Vec<Test> {
     LEADERS.map(test).into()
 }
 
-async fn check(run: Run, name: &str, lease: &str) -> Result<()> {
+async fn check(run: Run, name: &str, lease: Lease) -> Result<()> {
     let (fleet, original) = (run.fleet(), run.fleet().process(name)?);
     let second = Recipe {
         name: format!("{name}-second"),
@@ -51,7 +59,7 @@ async fn check(run: Run, name: &str, lease: &str) -> Result<()> {
 
 struct Replicas<'a> {
     run: &'a Run,
-    lease: &'a str,
+    lease: Lease,
     edits: u32,
 }
 
@@ -124,7 +132,10 @@ impl Replicas<'_> {
     }
 
     async fn lease(&self) -> Result<Value> {
-        Ok(self.run.read(HUB, self.lease).await?.with_context(|| format!("no {}", self.lease))?["spec"].take())
+        let Lease { server, namespace, prefix } = self.lease;
+        let list = self.run.read(server, &format!("Lease@{namespace}")).await?.unwrap_or_default();
+        let is_ours = |lease: &&Value| lease["metadata"]["name"].as_str().is_some_and(|name| name.starts_with(prefix));
+        Ok(items(&list["items"]).iter().find(is_ours).with_context(|| format!("{server} has no lease {prefix}"))?["spec"].clone())
     }
 
     async fn led_by(&self, process: &Process) -> Result<Value> {
