@@ -63,6 +63,9 @@ impl Suite {
 
     async fn play_steps(&self, run: &Run, case: &Case) -> Result<()> {
         let servers: Vec<_> = case.steps.iter().flat_map(|step| step.places()).collect();
+        if case.is_federated() {
+            run.ensure_topology().await?;
+        }
         run.enter(&servers, case.is_federated()).await.context("making the namespace")?;
         let must_depart = self.peer && case.karmada == Some(OnKarmada::Differs);
         for (number, step) in (1..).zip(&case.steps) {

@@ -61,12 +61,10 @@ impl Run {
         &self.namespace
     }
 
-    /// Creates the namespace on `servers`. If `federated`, the Clusters get the stock topology, and the control plane
-    /// takes the namespace from the hub to the members.
+    /// Creates the namespace on `servers`. If `federated`, also on the hub, from where it must reach the members.
     pub async fn enter(&self, servers: &[&str], federated: bool) -> Result<()> {
         let mut direct = BTreeSet::from_iter(servers);
         if federated {
-            self.suite.topology.get_or_try_init(|| self.set_topology()).await?;
             direct.retain(|server| !MEMBERS.contains(server));
             direct.insert(&HUB);
             let mut memory = self.memory.lock();
@@ -100,7 +98,12 @@ impl Run {
         }
     }
 
-    /// Gives the Clusters the labels and topology of `stock.yaml`.
+    /// Gives the Clusters the labels and topology of `stock.yaml`, unless an earlier run of this suite has.
+    pub async fn ensure_topology(&self) -> Result<()> {
+        self.suite.topology.get_or_try_init(|| self.set_topology()).await.map(drop)
+    }
+
+    /// Puts back the labels and topology of `stock.yaml`, after a test has changed them.
     pub async fn set_topology(&self) -> Result<()> {
         for (member, fields) in &self.stock.topology {
             let cluster = format!("Cluster/{member}");

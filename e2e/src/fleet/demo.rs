@@ -27,7 +27,7 @@ pub async fn demonstrate(fleet: &Fleet, programs: &Programs) -> Result<String> {
     .await?;
 
     let mut report = run(kubectl(HUB).args(["get", "clusters"])).await?;
-    writeln!(report, "\n{EXAMPLE} is applied to the hub:\n")?;
+    writeln!(report, "\n{EXAMPLE} is applied to the hub, whose status is the sum of the members':\n")?;
     for (at, server) in fleet.members().into_iter().chain([fleet.hub()]).enumerate() {
         let table = run(kubectl(server.name()).args(["get", "deployment", "web"])).await?;
         for (line, label) in table.lines().zip(["CLUSTER", server.name()]).skip(at.min(1)) {

@@ -157,6 +157,7 @@ impl Shared {
                     if on_host {
                         run.enter(&[HOST], false).await?
                     } else {
+                        run.ensure_topology().await?;
                         run.enter(&[], true).await?
                     }
                     test(run.clone()).await
