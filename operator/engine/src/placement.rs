@@ -232,16 +232,9 @@ impl<'a> Attempt<'a> {
 
     /// Sets each candidate's room: in replicas, or in whole sets of components.
     fn estimate(&self, candidates: &mut [Candidate<'a>]) {
-        let Request { requirements, components, .. } = *self.request;
-        let demand = Demand::new(requirements.or_else(|| components.first()?.replica_requirements.as_ref()));
-        let part = |part: &Component| (Demand::new(part.replica_requirements.as_ref()), part.replicas.max(0).into());
-        let set: Vec<(Demand, i64)> = components.iter().map(part).collect();
+        let unit = Demand::unit(self.request.requirements, self.request.components);
         for Candidate { cluster, room, .. } in candidates {
-            let promised = self.reservations.promised(&cluster.name);
-            *room = match set.len() {
-                0 | 1 => cluster.nodes.room(&demand, promised),
-                _ => cluster.nodes.room_for_sets(&set, promised),
-            };
+            *room = cluster.nodes.room(&unit, self.reservations.promised(&cluster.name));
         }
     }
 }

@@ -24,6 +24,7 @@ use crate::Scheduler;
 use crate::state::State;
 
 const TIDY_EVERY: Duration = Duration::from_secs(60);
+const EXPIRE_EVERY: Duration = Duration::from_secs(5);
 
 impl Scheduler {
     /// Never ends.
@@ -63,13 +64,13 @@ impl Scheduler {
     /// Keeps one watch running for each kind that the state wants and the hub serves.
     async fn watch_templates(self: &Arc<Self>) {
         let (mut watches, changed) = (Watches::default(), self.state.lock().kinds.changed());
-        let mut tidy = tokio::time::interval(TIDY_EVERY);
+        let [mut tidy, mut expire] = [TIDY_EVERY, EXPIRE_EVERY].map(tokio::time::interval);
         loop {
             tokio::select! {
                 () = changed.notified() => {}
-                _ = tidy.tick() => {
+                _ = tidy.tick() => self.state.lock().drop_unwanted_kinds(),
+                _ = expire.tick() => {
                     let mut state = self.state.lock();
-                    state.drop_unwanted_kinds();
                     if state.reservations.expire(Timestamp::now()) {
                         state.retry_unscheduled();
                     }

@@ -90,14 +90,6 @@ impl Cluster {
         self.nodes == other.nodes && self.unschedulable == other.unschedulable
     }
 
-    /// How many of a Deployment's pods the cluster last reported as unschedulable. For [`Request::stuck`], use
-    /// [`stuck_replicas`], which allows for the report being out of date.
-    ///
-    /// [`Request::stuck`]: super::Request::stuck
-    pub fn stuck(&self, namespace: &str, name: &str) -> i32 {
-        self.report(namespace, name).map_or(0, |report| report.pods)
-    }
-
     /// The namespace and name of each Deployment that has unschedulable pods here, or had them lately.
     pub fn stuck_workloads(&self) -> impl Iterator<Item = (&str, &str)> {
         self.unschedulable.iter().map(|report| (report.namespace.as_str(), report.name.as_str()))

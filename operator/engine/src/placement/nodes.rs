@@ -2,7 +2,7 @@
 
 use k8s_openapi::api::core::v1::{NodeSelectorRequirement, NodeSelectorTerm, Taint};
 use pennant_crds::capacity::{Amounts, PODS, ResourceSummary, amounts};
-use pennant_crds::work::{NodeClaim, ReplicaRequirements};
+use pennant_crds::work::{Component, NodeClaim, ReplicaRequirements};
 
 use super::filter::Candidate;
 use super::taints;
@@ -16,7 +16,18 @@ pub(super) struct Demand {
 }
 
 impl Demand {
-    pub fn new(requirements: Option<&ReplicaRequirements>) -> Self {
+    /// What capacity is counted in, as demands and their numbers of pods: one replica, or a whole set of components.
+    pub fn unit(requirements: Option<&ReplicaRequirements>, components: &[Component]) -> Vec<(Self, i64)> {
+        if components.len() < 2 {
+            return vec![(Self::new(requirements.or_else(|| components.first()?.replica_requirements.as_ref())), 1)];
+        }
+        components
+            .iter()
+            .map(|part| (Self::new(part.replica_requirements.as_ref()), part.replicas.max(0).into()))
+            .collect()
+    }
+
+    fn new(requirements: Option<&ReplicaRequirements>) -> Self {
         let mut amounts = requirements.map(|wanted| amounts(&wanted.resource_request)).unwrap_or_default();
         amounts.insert(PODS.to_owned(), 1);
         let claim = requirements.and_then(|wanted| wanted.node_claim.clone()).unwrap_or_default();
@@ -72,16 +83,16 @@ impl From<&ResourceSummary> for Nodes {
 }
 
 impl Nodes {
-    /// How many replicas fit, once the `promised` ones have taken their places.
-    pub fn room(&self, demand: &Demand, promised: &[(Demand, i64)]) -> i64 {
-        if promised.is_empty() {
-            return self.count(demand, self.classes.iter().map(|class| &class.rows));
+    /// How many of a [`Demand::unit`] fit, once the `promised` pods have taken their places.
+    pub fn room(&self, unit: &[(Demand, i64)], promised: &[(Demand, i64)]) -> i64 {
+        match (unit, promised) {
+            ([(replica, _)], []) => self.count(replica, self.classes.iter().map(|class| &class.rows)),
+            ([(replica, _)], _) => self.count(replica, self.after(promised).iter()),
+            _ => self.room_for_sets(unit, promised),
         }
-        self.count(demand, self.after(promised).iter())
     }
 
-    /// How many whole sets of components fit. Each is a demand and its replicas in one set.
-    pub fn room_for_sets(&self, components: &[(Demand, i64)], promised: &[(Demand, i64)]) -> i64 {
+    fn room_for_sets(&self, components: &[(Demand, i64)], promised: &[(Demand, i64)]) -> i64 {
         let free = self.after(promised);
         let alone = components.iter().filter_map(|(demand, count)| self.count(demand, free.iter()).checked_div(*count));
         let (mut fits, mut most) = (0, alone.min().unwrap_or(Candidate::UNLIMITED));

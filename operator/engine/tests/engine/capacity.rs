@@ -81,7 +81,11 @@ fn components_go_whole_to_where_a_set_fits() {
         "[{name: lead, replicas: 1, replicaRequirements: {resourceRequest: {cpu: '2'}}},
           {name: crew, replicas: 2, replicaRequirements: {resourceRequest: {cpu: '2'}}}]",
     );
-    assert_eq!(job.on(&fleet(&[(0, &rooms(2, 3)), (0, &rooms(3, 2))])), "b=0");
+    let (clusters, mut next) = (fleet(&[(0, &rooms(2, 3)), (0, &rooms(3, 2)), (0, &rooms(1, 6))]), job.clone());
+    assert_eq!(job.on(&clusters), "b=0");
+    let mut reservations = Reservations::default();
+    reservations.reserve("job", None, &job.components, &[], &job.current, Timestamp::UNIX_EPOCH);
+    assert_eq!(describe(next.decide(&clusters, &reservations)), "c=0");
 }
 
 #[test]
@@ -91,18 +95,24 @@ fn a_burst_does_not_land_on_the_same_room() {
     let place = |owner: &str, reservations: &mut Reservations| {
         let mut web = Workload::new(4, &[AGGREGATED]);
         let outcome = describe(web.decide(&clusters, reservations));
-        reservations.reserve(owner, web.requirements.as_ref(), &[], &web.current, minute(0));
+        reservations.reserve(owner, web.requirements.as_ref(), &[], &[], &web.current, minute(0));
         outcome
     };
     let mut reservations = Reservations::default();
     assert_eq!([place("one", &mut reservations), place("two", &mut reservations)], ["a=4", "b=4"]);
     assert!(place("three", &mut reservations).contains("room for 1 of 4"));
-    assert!(reservations.release("two", "b"));
+    reservations.release("two", "b", minute(0));
+    reservations.observe_report("a");
+    assert!(place("three", &mut reservations).contains("room for 1 of 4"), "b's report may not show two's pods yet");
+    reservations.observe_report("b");
     assert_eq!(place("three", &mut reservations), "b=4");
     assert!(reservations.forget("one"));
     assert_eq!(place("four", &mut reservations), "a=4");
     assert_eq!([reservations.expire(minute(4)), reservations.expire(minute(5))], [false, true]);
     assert_eq!([place("five", &mut reservations), place("six", &mut reservations)], ["a=4", "b=4"]);
+    reservations.release("six", "b", minute(0));
+    assert!(reservations.expire(minute(1)), "the report had shown them already");
+    assert_eq!(place("seven", &mut reservations), "b=4");
 }
 
 fn reporting(pods: i32, others: i32) -> String {

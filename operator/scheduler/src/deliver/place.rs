@@ -87,7 +87,7 @@ impl State {
             count("scheduled");
             if placement::uses_capacity(placement) {
                 let (owner, needs) = (reservation_owner(id), spec.replica_requirements.as_ref());
-                self.reservations.reserve(&owner, needs, &spec.clusters, &decision.clusters, now);
+                self.reservations.reserve(&owner, needs, &spec.components, &spec.clusters, &decision.clusters, now);
             }
             self.moves.extend(describe_move(&spec.clusters, &decision.clusters).map(|text| (id.clone(), text)));
         }

@@ -94,6 +94,9 @@ impl State {
                 metrics::forget_cluster(&key.name);
             }
         }
+        if old.as_ref().zip(new.as_ref()).is_some_and(|(old, new)| !old.view.same_capacity(&new.view)) {
+            self.reservations.observe_report(&key.name);
+        }
         self.signals.clusters.deliver(&key.name, Urgency::BULK);
         if self.synced {
             self.queue_affected_by(old.as_ref().map(|old| &*old.view), new.as_ref().map(|new| &*new.view));

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use kube::runtime::watcher::Event;
 use pennant_crds::keys;
 use pennant_crds::work::Health;
@@ -151,8 +152,8 @@ impl State {
             self.holds.hear(&work.template, &work.cluster, Instant::now());
             self.signals.templates.report(&work.template);
             let running = work.answer.applied && work.answer.health == Health::Healthy;
-            if running && self.reservations.release(&reservation_owner(&work.template), &work.cluster) {
-                self.retry_unscheduled();
+            if running {
+                self.reservations.release(&reservation_owner(&work.template), &work.cluster, Timestamp::now());
             }
         }
         let rewritten = old.as_ref().map(|old| old.rendered) != new.as_ref().map(|new| new.rendered);
