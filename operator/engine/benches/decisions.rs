@@ -54,6 +54,7 @@ fn fleet() -> Vec<Arc<Cluster>> {
                 "zones": [format!("z{}", i % 60)],
             },
             "status": {
+                "conditions": [{"type": "Ready", "status": "True", "reason": "", "message": "", "lastTransitionTime": "2026-01-01T00:00:00Z"}],
                 "apiEnablements": [{"groupVersion": "apps/v1", "resources": resources}],
                 "resourceSummary": {"nodeClasses": [class("general"), class("batch")]},
             },

@@ -180,7 +180,7 @@ impl<'a> Attempt<'a> {
             }
             Strategy::Dynamic | Strategy::Aggregated => {
                 self.estimate(&mut candidates);
-                if self.request.stuck.is_empty() {
+                if !candidates.iter().any(|candidate| division::is_troubled(candidate, self.request.stuck)) {
                     return self.divide(candidates);
                 }
                 let mut relieved = candidates.clone();

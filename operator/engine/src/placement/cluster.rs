@@ -15,7 +15,7 @@ use crate::labels::Labels;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Cluster {
     pub name: String,
-    /// Placement does not read this: a cluster that is not ready is kept from new work by its taints.
+    /// Not a filter: taints keep new templates off a cluster that is not ready.
     pub ready: bool,
     pub terminating: bool,
     pub(crate) labels: Labels,

@@ -64,9 +64,14 @@ pub(super) fn weigh(candidates: &mut Vec<Candidate<'_>>, entries: &[StaticCluste
     candidates.retain(|candidate| candidate.weight > 0);
 }
 
-/// Takes unschedulable replicas off their clusters, as far as others have room, and gives those clusters no new ones.
+/// Whether the room that a cluster reports is not to be believed.
+pub(super) fn is_troubled(candidate: &Candidate<'_>, stuck: &BTreeMap<String, i32>) -> bool {
+    !candidate.cluster.ready || stuck.contains_key(&candidate.cluster.name)
+}
+
+/// Gives troubled clusters no new replicas, and takes the unschedulable ones off them as far as others have room.
 pub(super) fn relieve(candidates: &mut [Candidate<'_>], stuck: &BTreeMap<String, i32>, total: i64) {
-    for candidate in candidates.iter_mut().filter(|candidate| stuck.contains_key(&candidate.cluster.name)) {
+    for candidate in candidates.iter_mut().filter(|candidate| is_troubled(candidate, stuck)) {
         candidate.room = 0;
     }
     let mut spare = (candidates.iter().map(Candidate::available).sum::<i64>() - total).max(0);

@@ -115,6 +115,15 @@ fn a_burst_does_not_land_on_the_same_room() {
     assert_eq!(place("seven", &mut reservations), "b=4");
 }
 
+#[test]
+fn a_cluster_that_is_not_ready_keeps_its_share_and_grows_last() {
+    let mut web = Workload::new(2, &[DYNAMIC]);
+    assert_eq!(web.on(&fleet(&[(8, ""), (8, "")])), "a=1 b=1");
+    let down = (7, "status: {conditions: []}");
+    assert_eq!(web.scale(6).on(&fleet(&[down, (7, "")])), "a=1 b=5");
+    assert_eq!(web.scale(7).on(&fleet(&[down, (0, "")])), "a=2 b=5");
+}
+
 fn reporting(pods: i32, others: i32) -> String {
     format!(
         "status: {{resourceSummary: {{unschedulable: [{{namespace: default, name: web, pods: {pods}, otherPods: {others}}}]}}}}"

@@ -25,6 +25,7 @@ pub fn cluster(name: &str, cpus: i64, patch: &Value) -> Arc<Cluster> {
         "metadata": {"name": name},
         "spec": {"syncMode": "Push"},
         "status": {
+            "conditions": [{"type": "Ready", "status": "True", "reason": "", "message": "", "lastTransitionTime": "2026-01-01T00:00:00Z"}],
             "apiEnablements": [{"groupVersion": "apps/v1", "resources": [{"name": "deployments", "kind": "Deployment"}]}],
             "resourceSummary": {"nodeClasses": [{"room": [{"nodes": 1, "free": {"cpu": cpus.to_string(), "pods": "110"}}]}]},
         },
