@@ -120,6 +120,10 @@ impl Member {
             _ => read().await?,
         };
         if observed.is_none() {
+            let mut reported = order.status.unpack().manifest_statuses.into_iter();
+            if reported.any(|reported| self.has_finished(manifest, &reported)) {
+                return Ok(Step::InSync);
+            }
             let created = target.create(&desired).await;
             if !created.as_ref().is_err_and(server::Error::is_conflict) {
                 metrics::count(&metrics::CREATES, created.is_ok(), manifest, self.server.name());

@@ -42,18 +42,26 @@ impl Member {
         Ok(())
     }
 
-    /// `None` if the member lacks the object. While that cannot be known, `earlier` stands.
+    /// Whether `reported` shows that this manifest has run to its end. It is not made again if the member deletes it.
+    pub(crate) fn has_finished(&self, Manifest { id, api_version, .. }: &Manifest, reported: &ManifestStatus) -> bool {
+        let outline = json!({"apiVersion": api_version, "kind": *id.kind.kind, "status": reported.status});
+        reported.identifier.name == *id.key.name && self.agent.interpreter.finished(&outline)
+    }
+
+    /// `None` if the member lacks the object. `earlier` stands while that cannot be known, or if it had finished.
     async fn manifest_status(
         &self,
         ordinal: i32,
-        Manifest { id, api_version, .. }: &Manifest,
+        manifest @ Manifest { id, api_version, .. }: &Manifest,
         earlier: Option<&ManifestStatus>,
     ) -> anyhow::Result<Option<ManifestStatus>> {
         let (served, live, receipt) = {
             let state = self.state.lock();
             let listed = state.kinds.listed(&id.kind, api_version).and(state.kinds.served(&id.kind, api_version));
             let Some(served) = listed else { return Ok(earlier.cloned()) };
-            let Some(live) = state.live(id, api_version) else { return Ok(None) };
+            let Some(live) = state.live(id, api_version) else {
+                return Ok(earlier.filter(|earlier| self.has_finished(manifest, earlier)).cloned());
+            };
             (served.clone(), live.clone(), state.receipts.get(id).cloned())
         };
         let (resource, interpreter) = (&served.resource, &self.agent.interpreter);
