@@ -60,9 +60,9 @@ pub fn aggregate(template: &Value, items: &[AggregatedStatusItem], now: Timestam
 
     match Kind::of(template) {
         Kind::Deployment => rollout::aggregate_deployment(template, members, now, status),
-        Kind::StatefulSet => rollout::STATEFUL_SET.aggregate(template, members, status),
-        Kind::ReplicaSet => rollout::REPLICA_SET.aggregate(template, members, status),
-        Kind::DaemonSet => rollout::DAEMON_SET.aggregate(template, members, status),
+        Kind::StatefulSet => rollout::STATEFUL_SET.aggregate(template, members, now, status),
+        Kind::ReplicaSet => rollout::REPLICA_SET.aggregate(template, members, now, status),
+        Kind::DaemonSet => rollout::DAEMON_SET.aggregate(template, members, now, status),
         Kind::Job if !finished(template) => job::aggregate(members, now, status),
         Kind::CronJob => totals::aggregate_cron_job(members, status),
         Kind::HorizontalPodAutoscaler => totals::AUTOSCALER.sum(members, status),

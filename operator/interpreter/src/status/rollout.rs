@@ -89,14 +89,31 @@ impl Rollout {
         generation::is_observed(&report) && self.progress(|field| count(&report[field])).is_serving()
     }
 
-    pub fn aggregate(&self, template: &Value, members: &[Member], status: &mut Status) {
+    /// For the kinds that have no conditions of their own. Helm and Flux overlook an `observedGeneration` that has
+    /// never been set, but they wait while an object is `Reconciling`.
+    pub fn aggregate(&self, template: &Value, members: &[Member], now: Timestamp, status: &mut Status) {
+        if self.sum(template, members, status) {
+            return condition::clear(status, "Reconciling");
+        }
+        let waiting =
+            name_those(members, |member| !(generation::is_current(member, template) && self.is_complete(member)));
+        let (reason, message) = match waiting {
+            Some(names) => ("AwaitingClusters", format!("Rolling out in {names}")),
+            None => ("NoClusters", "Not placed in any cluster".into()),
+        };
+        Condition::new("Reconciling", "True", reason, message).write(status, "lastTransitionTime", now);
+    }
+
+    /// Returns whether `observedGeneration` has caught up.
+    fn sum(&self, template: &Value, members: &[Member], status: &mut Status) -> bool {
         self.counts.sum(members, status);
         // Tools compare the sums with the template's replicas, which one of several full copies can satisfy alone.
         let misleading = !every(members, |member| self.is_complete(member)) && self.looks_complete(template, members);
         // They see a missed deadline only in a status that has caught up.
         let trustworthy = !misleading || members.iter().any(has_timed_out);
-        let current = every(members, |member| generation::is_current(member, template));
-        generation::write(template, current && trustworthy, status);
+        let caught_up = trustworthy && every(members, |member| generation::is_current(member, template));
+        generation::write(template, caught_up, status);
+        caught_up
     }
 
     fn is_complete(&self, member: &Member) -> bool {
@@ -158,7 +175,7 @@ fn has_timed_out(member: &Member) -> bool {
 }
 
 pub fn aggregate_deployment(template: &Value, members: &[Member], now: Timestamp, status: &mut Status) {
-    DEPLOYMENT.aggregate(template, members, status);
+    DEPLOYMENT.sum(template, members, status);
     let current = |member: &Member| generation::is_current(member, template);
     let failure = name_those(members, |member| condition::is_true(member.report, "ReplicaFailure")).map(|names| {
         Condition::new(

@@ -71,15 +71,18 @@
     conditions: ["Available=False NoClusters: Not placed in any cluster", "Progressing=Unknown NoClusters: Not placed in any cluster"]
 - case: a StatefulSet held at its partition
   kind: apps/v1/StatefulSet
-  template: {spec: {replicas: 2, updateStrategy: {rollingUpdate: {partition: 1}}}}
+  template: {spec: {replicas: 2, updateStrategy: {rollingUpdate: {partition: 1}}}, status: {conditions: [{type: Reconciling}]}}
   reports: {a: &held {<<: *done, updatedReplicas: 1, heldReplicas: 1, readyReplicas: 2, currentReplicas: 1}, b: *held}
   want: {observedGeneration: 5, replicas: 4, readyReplicas: 4, availableReplicas: 4, updatedReplicas: 2, currentReplicas: 2}
-- {case: a StatefulSet's zeros, kind: apps/v1/StatefulSet, reports: {a: null}, want: {replicas: 0, availableReplicas: 0}}
+- case: a StatefulSet that is placed nowhere
+  kind: apps/v1/StatefulSet
+  reports: {}
+  want: {replicas: 0, availableReplicas: 0, conditions: ["Reconciling=True NoClusters: Not placed in any cluster"]}
 - case: a ReplicaSet that one full copy would make look finished
   kind: apps/v1/ReplicaSet
   template: *two
   reports: {a: *done, b: {<<: *current, desiredReplicas: 2}}
-  want: {observedGeneration: 4, replicas: 2, availableReplicas: 2}
+  want: {observedGeneration: 4, replicas: 2, availableReplicas: 2, conditions: ["Reconciling=True AwaitingClusters: Rolling out in b"]}
 - case: a DaemonSet
   kind: apps/v1/DaemonSet
   reports:
