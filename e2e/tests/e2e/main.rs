@@ -8,6 +8,8 @@ mod harness;
 mod leadership;
 mod operator;
 mod processes;
+mod retention;
+mod waiting;
 
 fn main() -> std::process::ExitCode {
     harness::main(vec![
@@ -18,5 +20,7 @@ fn main() -> std::process::ExitCode {
         ("leadership", leadership::tests()),
         ("operator", operator::tests()),
         ("processes", processes::tests()),
+        ("retention", retention::tests()),
+        ("waiting", waiting::tests()),
     ])
 }
