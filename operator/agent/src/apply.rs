@@ -81,6 +81,8 @@ impl Member {
         let mut state = self.state.lock();
         let verdict = match (&failure, waiting) {
             (Some(error), _) => Some(Verdict::no("AppliedFailed", format!("{error:#}"))),
+            // What an earlier agent reported stands until the member can be seen.
+            (None, Some(_)) if order.was_applied() => return Ok(()),
             (None, Some(reason)) => {
                 let mut since = started;
                 state.edit_progress(order, |progress| since = *progress.waiting_since.get_or_insert(started));

@@ -8,6 +8,7 @@ use kube::ResourceExt;
 use parking_lot::Mutex;
 use pennant_crds::keys;
 use pennant_crds::work::{DependencyReference, Withdrawal, Work, WorkStatus};
+use pennant_runtime::conditions;
 use pennant_runtime::hash::Hash;
 use pennant_runtime::object::{ObjectId, ObjectKey, Packed, Raw};
 use serde_json::Value;
@@ -98,6 +99,12 @@ impl Order {
     pub fn locate(&self, DependencyReference { api_version, kind, name }: &DependencyReference) -> ObjectId {
         let namespace = self.manifests.first().map_or("", |manifest| &manifest.id.key.namespace);
         ObjectId::new(api_version, kind, namespace, name)
+    }
+
+    /// Whether the status says that the member got the present spec.
+    pub fn was_applied(&self) -> bool {
+        conditions::find(&self.status.unpack().conditions, "Applied")
+            .is_some_and(|applied| applied.status == "True" && applied.observed_generation == self.generation)
     }
 
     pub fn carries_secret(&self) -> bool {

@@ -4,14 +4,14 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use futures::{StreamExt, TryStreamExt, stream};
-use pennant_crds::work::Withdrawal;
+use pennant_crds::work::{DependencyReference, Withdrawal};
 use pennant_runtime::object::ObjectId;
 
 use super::place::Target;
 use super::plan::Plan;
 use super::{WORKS_AT_ONCE, is_final};
 use crate::Scheduler;
-use crate::model::binding::Binding;
+use crate::model::binding::{Binding, Record};
 use crate::model::work::{Work, withdrawal_patch};
 
 impl Scheduler {
@@ -37,7 +37,7 @@ impl Scheduler {
             Some(served) => Some(self.hub.object(&served.resource, &id.key).get().await?.map(|it| it.uid().to_owned())),
             None => None,
         };
-        let disowned = binding.as_deref().filter(|binding| !works.is_empty() && is_disowned(binding));
+        let disowned = binding.as_deref().filter(|binding| !works.is_empty() && !binding.owned);
         let orders = works.iter().filter_map(|work| {
             let orphaned = match seen(work) {
                 Some(seen) => seen.orphaned,
@@ -48,11 +48,14 @@ impl Scheduler {
         });
         let orders: Vec<_> = orders.collect();
         let gone = !orders.is_empty() || deletion.is_some();
+        let orphaned = gone && deletion.as_ref().map_or(disowned.is_some(), |seen| seen.orphaned);
+        if let Some(binding) = binding.as_deref().filter(|_| orphaned) {
+            self.release_dependencies(binding).await?;
+        }
         self.withdraw_all(orders).await?;
 
         // The garbage collector takes a binding, unless its owner was deleted with --cascade=orphan.
-        let orphaned = deletion.as_ref().is_some_and(|seen| seen.orphaned) || disowned.is_some();
-        if let Some(binding) = binding.as_deref().filter(|_| gone && orphaned && cached.is_none()) {
+        if let Some(binding) = binding.as_deref().filter(|_| orphaned && cached.is_none()) {
             let uid = binding.object.unpack().metadata.uid.unwrap_or_default();
             self.hub.object(self.resources.binding_at(&binding.key), &binding.key).delete(&uid, None).await?;
         }
@@ -60,10 +63,32 @@ impl Scheduler {
         if state.deletions.get(id) == deletion.as_ref() {
             state.deletions.remove(id);
         }
-        if gone || (cached.is_none() && binding.is_none() && state.outputs.works(id).is_empty()) {
+        let succeeded = !orphaned && cached.is_some() && binding.as_ref().is_some_and(|it| it.template_uid == cached);
+        if (gone && !succeeded) || (cached.is_none() && binding.is_none() && state.outputs.works(id).is_empty()) {
             state.forget(id);
         }
         Ok(())
+    }
+
+    /// An orphaned workload keeps running, so what only it needs has to stay with it.
+    async fn release_dependencies(&self, binding: &Binding) -> anyhow::Result<()> {
+        let works: Vec<_> = {
+            let state = self.state.lock();
+            let dependencies = Record::read(binding.object.unpack()).dependencies;
+            let locate =
+                |it: &DependencyReference| ObjectId::new(&it.api_version, &it.kind, &binding.key.namespace, &it.name);
+            let is_shared = |work: &Work| {
+                let others =
+                    state.dependencies.parents(&work.template).filter(|(parent, _)| **parent != binding.template);
+                others.flat_map(|(_, parent)| &parent.record.spec.clusters).any(|target| *target.name == *work.cluster)
+            };
+            let works = dependencies.iter().flat_map(|reference| state.outputs.works(&locate(reference)));
+            works
+                .filter(|work| work.source.replicas.is_none() && !is_final(work) && !is_shared(work))
+                .cloned()
+                .collect()
+        };
+        self.withdraw_all(works.iter().map(|work| (work, Withdrawal::Released, work.suspended)).collect()).await
     }
 
     /// Withdraws the Works in clusters that are no longer targets, once every target has a Work.
@@ -113,8 +138,4 @@ impl Scheduler {
         tracing::debug!(template = %work.template, cluster = &*work.cluster, ?reason, "withdrawn");
         Ok(())
     }
-}
-
-fn is_disowned(binding: &Binding) -> bool {
-    binding.object.unpack().metadata.owner_references.is_none_or(|owners| owners.is_empty())
 }

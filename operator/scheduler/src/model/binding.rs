@@ -139,6 +139,8 @@ pub struct Binding {
     pub template_version: String,
     pub template_uid: Option<String>,
     pub claim: Option<Claim>,
+    /// It names its template as its owner. A deletion with `--cascade=orphan` ends that.
+    pub owned: bool,
     /// A hash of everything but the status.
     pub intent: Hash,
     /// The `state` label of the bindings gauge.
@@ -158,15 +160,17 @@ impl Binding {
             return None;
         }
         let record = Record::read(BindingObject { status: None, ..object.clone() });
+        let owned = metadata.owner_references.as_ref().is_some_and(|owners| !owners.is_empty());
+        let influential = !record.dependencies.is_empty() || record.spec.workload_affinity_groups.is_some();
         Some(Self {
+            owned,
             template: ObjectId::new(&resource.api_version, &resource.kind, &key.namespace, &resource.name),
             template_version: resource.api_version.clone(),
             template_uid: resource.uid.clone(),
             claim: record.claim.clone(),
             intent: Hash::of(&(&metadata.labels, &metadata.annotations, &metadata.owner_references, &object.spec)),
             state: state(object.status.as_ref()),
-            influence: (!record.dependencies.is_empty() || record.spec.workload_affinity_groups.is_some())
-                .then(|| Arc::new(record)),
+            influence: (owned && influential).then(|| Arc::new(record)),
             object: Packed::new(&object),
             key,
         })
