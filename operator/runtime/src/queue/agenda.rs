@@ -1,15 +1,17 @@
 //! Which job runs next. Pure: the time is passed in.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::hash::Hash;
 use std::time::Duration;
 
 use tokio::time::Instant;
 
-/// Deliveries come in runs with short gaps, and the hub is shared with processes that are still delivering. For this
-/// long after one, reports still run one at a time.
-const DELIVERY_GAP: Duration = Duration::from_millis(100);
+/// This many deliveries within [`BURST_WINDOW`] are a burst, even if none waits here: the backlog is then upstream.
+const BURST: usize = 8;
+const BURST_WINDOW: Duration = Duration::from_millis(500);
+/// During a burst one report runs at a time, and one more for each such period that the oldest has waited.
+const AGEING: Duration = Duration::from_secs(15);
 /// One delivery in this many is the one that has waited longest among the heads of the lanes.
 const FAIR_TURN: u64 = 8;
 
@@ -65,7 +67,8 @@ pub struct Agenda<K> {
     running: [usize; 2],
     arrivals: u64,
     turns: u64,
-    last_delivery: Option<Instant>,
+    /// When the last [`BURST`] deliveries ended.
+    delivered: VecDeque<Instant>,
 }
 
 impl<K: Clone + Hash + Ord> Agenda<K> {
@@ -78,7 +81,7 @@ impl<K: Clone + Hash + Ord> Agenda<K> {
             running: [0; 2],
             arrivals: 0,
             turns: 0,
-            last_delivery: None,
+            delivered: VecDeque::new(),
         }
     }
 
@@ -162,16 +165,26 @@ impl<K: Clone + Hash + Ord> Agenda<K> {
     }
 
     fn next_report(&self, now: Instant) -> Option<Place> {
-        let delivering = !self.is_delivered() || self.last_delivery.is_some_and(|last| now < last + DELIVERY_GAP);
-        let room = if delivering { 1 } else { self.width };
-        self.due[Job::Report as usize].keys().next().copied().filter(|_| self.running[Job::Report as usize] < room)
+        let (place, key) = self.due[Job::Report as usize].first_key_value()?;
+        let (_, since) = self.entries.get(key)?.slots[Job::Report as usize].waiting?;
+        let busy = !self.due[Job::Deliver as usize].is_empty() || self.burst_end().is_some_and(|end| now < end);
+        let aged = 1 + now.saturating_duration_since(since).div_duration_f32(AGEING) as usize;
+        let room = if busy { aged.min(self.width) } else { self.width };
+        (self.running[Job::Report as usize] < room).then_some(*place)
+    }
+
+    fn burst_end(&self) -> Option<Instant> {
+        self.delivered.front().filter(|_| self.delivered.len() == BURST).map(|first| *first + BURST_WINDOW)
     }
 
     /// Returns how many times in a row the job has now failed.
     pub fn finish(&mut self, key: &K, job: Job, succeeded: bool, now: Instant) -> u32 {
         self.running[job as usize] -= 1;
         if job == Job::Deliver && succeeded {
-            self.last_delivery = Some(now);
+            if self.delivered.len() == BURST {
+                self.delivered.pop_front();
+            }
+            self.delivered.push_back(now);
         }
         let Some(entry) = self.entries.get_mut(key) else { return 0 };
         entry.running = false;
@@ -189,17 +202,12 @@ impl<K: Clone + Hash + Ord> Agenda<K> {
 
     /// When [`Self::next`] could give more than it does now, if nothing else happens.
     pub fn next_wake(&self, now: Instant) -> Option<Instant> {
-        let gap_ends = self.last_delivery.map(|last| last + DELIVERY_GAP);
-        let widens = gap_ends.filter(|end| *end > now && !self.due[Job::Report as usize].is_empty());
+        let widens = self.burst_end().filter(|end| *end > now && !self.due[Job::Report as usize].is_empty());
         self.timers.first().map(|(at, ..)| *at).into_iter().chain(widens).min()
     }
 
     pub fn is_running(&self, key: &K) -> bool {
         self.entries.get(key).is_some_and(|entry| entry.running)
-    }
-
-    fn is_delivered(&self) -> bool {
-        self.running[Job::Deliver as usize] == 0 && self.due[Job::Deliver as usize].is_empty()
     }
 
     pub fn depths(&self) -> [usize; 2] {
@@ -249,15 +257,22 @@ mod tests {
     }
 
     #[test]
-    fn reports_trickle_beside_deliveries_and_widen_after_them() {
-        let (mut agenda, now) = (Agenda::new(4), Instant::now());
-        agenda.add(&0, Job::Deliver, Urgency::BULK, now);
-        (1..10).for_each(|key| agenda.add(&key, Job::Report, Urgency::Resync, now));
-        let started = |agenda: &mut Agenda<u32>, at| std::iter::from_fn(|| agenda.next(at)).count();
-        assert_eq!(started(&mut agenda, now), 2);
-        agenda.finish(&0, Job::Deliver, true, now);
-        assert_eq!((started(&mut agenda, now), agenda.next_wake(now)), (0, Some(now + DELIVERY_GAP)));
-        assert_eq!(started(&mut agenda, now + DELIVERY_GAP), 3);
+    fn reports_yield_to_a_burst_and_only_to_a_burst() {
+        let start = Instant::now();
+        for (case, deliveries, waited, since_burst, want) in [
+            ("a few deliveries", BURST - 1, Duration::ZERO, Duration::ZERO, 4),
+            ("a burst", BURST, Duration::ZERO, Duration::ZERO, 1),
+            ("a long burst", BURST, AGEING * 2, Duration::ZERO, 3),
+            ("after it", BURST, Duration::ZERO, BURST_WINDOW, 4),
+        ] {
+            let mut agenda = Agenda::new(4);
+            (0..deliveries as u32).for_each(|key| agenda.add(&key, Job::Deliver, Urgency::BULK, start));
+            drain(&mut agenda, start + waited);
+            (0..10).for_each(|key| agenda.add(&key, Job::Report, Urgency::Resync, start));
+            let now = start + waited + since_burst;
+            assert_eq!(std::iter::from_fn(|| agenda.next(now)).count(), want, "{case}");
+            assert_eq!(agenda.next_wake(now).is_some(), want < 4, "{case}");
+        }
     }
 
     #[test]
