@@ -7,6 +7,7 @@ mod demo;
 mod harness;
 mod leadership;
 mod operator;
+mod outages;
 mod processes;
 mod retention;
 mod waiting;
@@ -19,6 +20,7 @@ fn main() -> std::process::ExitCode {
         ("demo", demo::tests()),
         ("leadership", leadership::tests()),
         ("operator", operator::tests()),
+        ("outages", outages::tests()),
         ("processes", processes::tests()),
         ("retention", retention::tests()),
         ("waiting", waiting::tests()),
