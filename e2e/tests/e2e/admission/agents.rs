@@ -54,7 +54,7 @@ async fn registering(run: Run) -> Result<()> {
 }
 
 async fn editing(run: Run) -> Result<()> {
-    run.steps("- expect: {Cluster/member1: &known {spec.id: {$re: .}}, Cluster/member3: *known}").await?;
+    run.steps("- expect: {Cluster/member3: {spec.id: {$re: .}}}").await?;
     let describe = "metadata: {labels: {a: b}}, spec: {region: elsewhere}";
     let report = "status: {kubernetesVersion: v0}";
     let owner = "metadata: {ownerReferences: [{apiVersion: v1, kind: Node, name: a, uid: b}]}";
@@ -70,10 +70,10 @@ async fn editing(run: Run) -> Result<()> {
         (PULL, "member3", "spec: {syncMode: Push}", "spec.syncMode"),
         (PUSH, "member3", "spec: {syncMode: Push}", "spec.syncMode .. an administrator"),
         (PULL, "member3", "spec: {id: other}", "spec.id .. an administrator"),
-        (PUSH, "member1", "spec: {id: null}", "spec.id .. an administrator"),
+        (PUSH, "member3", "spec: {id: null}", "spec.id .. an administrator"),
         (PUSH, "member1", "spec: {secretRef: null}", "spec.secretRef .. an administrator"),
         (PULL, "member3", owner, "metadata.ownerReferences .. an administrator"),
-        (ADMIN, "member1", "spec: {id: null, syncMode: Pull, apiEndpoint: null}", ACCEPTED),
+        (ADMIN, "member3", "spec: {id: null, syncMode: Push, apiEndpoint: 'https://member.test'}", ACCEPTED),
     ]
     .map(|(user, target, change, want)| (user, target, change.to_owned(), want))
     .into();
@@ -102,7 +102,7 @@ async fn works(run: Run) -> Result<()> {
     let works = "/apis/work.karmada.io/v1alpha1/namespaces/karmada-es-member3/works";
     let listed = run.fleet().hub().get(works).await?;
     let is_ours = |work: &&Value| work["spec"]["workload"]["manifests"][0]["metadata"]["namespace"] == run.namespace();
-    let name = items(&listed).iter().find(is_ours).and_then(|work| work["metadata"]["name"].as_str());
+    let name = items(&listed["items"]).iter().find(is_ours).and_then(|work| work["metadata"]["name"].as_str());
     let path = format!("{works}/{}", name.context("the Work is not listed")?);
     let (status, report) = (format!("{path}/status"), fields("status: {conditions: []}")?);
 

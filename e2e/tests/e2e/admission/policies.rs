@@ -101,7 +101,8 @@ pub fn tests() -> Vec<Test> {
         Test::parallel("a_refused_override_policy_is_told_the_field_and_the_fix", override_refusals),
         Test::parallel("a_policy_keeps_its_id_and_its_scheduler", identity),
         Test::parallel("server_side_apply_may_empty_a_map", emptied_maps),
-        Test::parallel("lists_are_accepted_up_to_their_limits", limits),
+        // Reviews of this size in a debug build would hold up the other tests' policies.
+        Test::alone("lists_are_accepted_up_to_their_limits", limits),
     ]
 }
 
