@@ -4,6 +4,7 @@ mod admission;
 mod budget;
 mod chart;
 mod demo;
+mod examples;
 mod harness;
 mod leadership;
 mod operator;
@@ -18,6 +19,7 @@ fn main() -> std::process::ExitCode {
         ("budget", budget::tests()),
         ("chart", chart::tests()),
         ("demo", demo::tests()),
+        ("examples", examples::tests()),
         ("leadership", leadership::tests()),
         ("operator", operator::tests()),
         ("outages", outages::tests()),
