@@ -28,7 +28,7 @@ fn report<T>(what: &str, run: impl Fn() -> T) {
     };
     let mut times = Vec::from_iter((0..1001).map(time));
     times.sort();
-    println!("{what:<55} median {:>9.1?}", times[times.len() / 2]);
+    println!("{what:<55} median {:>9.1?}, fastest {:>9.1?}", times[times.len() / 2], times[0]);
 }
 
 fn typed<T: DeserializeOwned>(value: Value) -> T {
