@@ -23,6 +23,8 @@ enum Command {
     Conformance(conformance::Options),
     /// Measure a control plane.
     Bench(bench::Options),
+    /// Take an install through its life, on a throwaway cluster that runs real pods.
+    Pods(pennant_e2e::pods::Options),
     /// Simulate the nodes of one cluster.
     Simulate {
         #[arg(long)]
@@ -60,6 +62,7 @@ async fn run(command: Command) -> Result<()> {
         Command::Restart { dir } => fleet::restart(&dir).await,
         Command::Conformance(options) => conformance::play_all(options).await,
         Command::Bench(options) => bench::measure(options).await,
+        Command::Pods(options) => pennant_e2e::pods::check(options).await,
         Command::Simulate { kubeconfig } => simulator::simulate(&kubeconfig).await,
     }
 }

@@ -27,7 +27,7 @@ pub fn component(component: Component, workload: Option<&Value>) -> ComponentSta
     } else if count("updatedReplicas") < wanted {
         Some(format!("{} of {wanted} pods are up to date", count("updatedReplicas")))
     } else if count("replicas") > wanted {
-        Some("old pods still serve until the new ones are ready".into())
+        Some("the new pods are not ready yet, so the old ones stay".into())
     } else if ready < wanted {
         Some(format!("{ready} of {wanted} pods are ready"))
     } else {
@@ -64,7 +64,7 @@ mod tests {
             (2, [5, 2, 2, 2], None),
             (2, [4, 2, 2, 2], Some("the rollout has not started")),
             (2, [5, 3, 1, 2], Some("1 of 2 pods are up to date")),
-            (1, [5, 2, 1, 1], Some("old pods still serve until the new ones are ready")),
+            (1, [5, 2, 1, 1], Some("the new pods are not ready yet, so the old ones stay")),
             (2, [5, 2, 2, 1], Some("1 of 2 pods are ready")),
             (0, [5, 0, 0, 0], Some("scaled to 0; raise spec.agent.replicas")),
         ] {
