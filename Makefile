@@ -16,9 +16,9 @@ INSTALL := python3 e2e/tools/install.py
 # Apart from the other tools, since mypy brings a Python that should not reach anyone's PATH.
 LINTERS := "$$PENNANT_TOOLS"/lint
 # Lists in e2e/tools that the tests need.
-TEST_TOOLS := fleet
+TEST_TOOLS := fleet monitoring
 
-.PHONY: build tools up down conformance bench test-build test e2e lint crds
+.PHONY: build tools up down conformance bench test-build test e2e e2e-pods alerts lint crds
 
 build:
 	cargo build --locked --workspace --profile $(PROFILE)
@@ -52,6 +52,14 @@ test: test-build
 
 e2e: test-build
 	@PENNANT_FLEET="$$DIR" cargo test --locked --workspace --test e2e -- $(ONLY)
+
+e2e-pods: test-build
+	@$(INSTALL) "$$PENNANT_TOOLS" pods
+	@e2e/pods/run "$$CARGO_TARGET_DIR"/debug
+
+alerts:
+	e2e/tools/promtool check rules operator/install/alerts.yaml
+	e2e/tools/promtool test rules operator/install/alerts.test.yaml
 
 lint:
 	cargo fmt --all --check

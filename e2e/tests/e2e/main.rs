@@ -7,6 +7,7 @@ mod demo;
 mod examples;
 mod harness;
 mod leadership;
+mod monitoring;
 mod operator;
 mod outages;
 mod processes;
@@ -21,6 +22,7 @@ fn main() -> std::process::ExitCode {
         ("demo", demo::tests()),
         ("examples", examples::tests()),
         ("leadership", leadership::tests()),
+        ("monitoring", monitoring::tests()),
         ("operator", operator::tests()),
         ("outages", outages::tests()),
         ("processes", processes::tests()),
