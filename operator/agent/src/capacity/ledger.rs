@@ -13,7 +13,7 @@ use pennant_crds::capacity::{Amounts, NodeSummary, PODS, ResourceSummary, amount
 use pennant_runtime::hash::Hash as Digest;
 
 use super::classes::{self, Label, OpenNode};
-use super::stuck::{Deployment, Stuck};
+use super::stuck::{Revision, Stuck};
 use super::{Capacity, objects};
 
 struct Node {
@@ -29,7 +29,7 @@ struct Node {
 struct Pod {
     node: Option<Arc<String>>,
     requests: Arc<Amounts>,
-    deployment: Option<Arc<Deployment>>,
+    revision: Option<Arc<Revision>>,
     unschedulable_since: Option<Timestamp>,
 }
 
@@ -39,7 +39,7 @@ pub struct Ledger {
     names: Shared<String>,
     labels: Shared<Label>,
     amounts: Shared<Amounts>,
-    deployments: Shared<Deployment>,
+    revisions: Shared<Revision>,
     stuck: Stuck,
     /// The sums, while no entry has changed.
     summed: Option<Capacity>,
@@ -53,7 +53,7 @@ impl Ledger {
             names: Shared::default(),
             labels: Shared::default(),
             amounts: Shared::default(),
-            deployments: Shared::default(),
+            revisions: Shared::default(),
             stuck: Stuck::new(patience),
             summed: None,
         }
@@ -78,7 +78,7 @@ impl Ledger {
             requests.insert(PODS.to_owned(), 1);
             Pod {
                 requests: self.amounts.share(requests),
-                deployment: pod.deployment().map(|deployment| self.deployments.share(deployment)),
+                revision: pod.revision().map(|revision| self.revisions.share(revision)),
                 unschedulable_since: pod.unschedulable_since(),
                 node: pod.spec.node_name.map(|name| self.names.share(name)),
             }
@@ -90,7 +90,7 @@ impl Ledger {
             return None;
         }
         let mut capacity = self.summed.take().unwrap_or_else(|| self.sum());
-        let replicas = self.pods.values().filter_map(|pod| Some((pod.deployment.as_deref()?, pod.unschedulable_since)));
+        let replicas = self.pods.values().filter_map(|pod| Some((pod.revision.as_deref()?, pod.unschedulable_since)));
         capacity.resources.unschedulable = self.stuck.report(replicas, now);
         Some(self.summed.insert(capacity).clone())
     }
@@ -99,7 +99,7 @@ impl Ledger {
         self.names.prune();
         self.labels.prune();
         self.amounts.prune();
-        self.deployments.prune();
+        self.revisions.prune();
 
         let [mut allocatable, mut allocated, mut allocating] = <[Amounts; 3]>::default();
         let mut open = HashMap::new();
@@ -239,5 +239,30 @@ mod tests {
         list(&pods[1..]).for_each(|event| ledger.on_pod(event));
         let resources = ledger.capacity(Timestamp::UNIX_EPOCH).unwrap().resources;
         assert_eq!(resources.node_classes[0].room[0].free["cpu"].0, "4");
+    }
+
+    #[test]
+    fn a_stalled_rollout_gives_up_no_replicas() {
+        let replica = |name: &str, hash: &str, node: Option<&str>| {
+            let mut pod = pod(name, node, "1");
+            let owner = json!({"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": format!("web-{hash}"), "uid": hash, "controller": true});
+            pod["metadata"] = json!({"namespace": "ns", "name": name, "labels": {"pod-template-hash": hash}, "ownerReferences": [owner]});
+            pod["status"] = json!({"conditions": [{"type": "PodScheduled", "status": "False", "reason": "Unschedulable", "lastTransitionTime": Timestamp::UNIX_EPOCH}]});
+            pod
+        };
+        let mut leaving = replica("other", "old", Some("n"));
+        leaving["metadata"]["deletionTimestamp"] = json!(Timestamp::UNIX_EPOCH);
+        for (case, other, want) in [
+            ("one revision", replica("other", "new", Some("n")), 1),
+            ("an old pod runs", replica("other", "old", Some("n")), 0),
+            ("an old pod is stuck too", replica("other", "old", None), 0),
+            ("the last old pod is leaving", leaving, 1),
+        ] {
+            let mut ledger = Ledger::new(Duration::ZERO);
+            list(&[]).for_each(|event| ledger.on_node(event));
+            list(&[replica("stuck", "new", None), other]).for_each(|event| ledger.on_pod(event));
+            let listed = ledger.capacity(Timestamp::UNIX_EPOCH).unwrap().resources.unschedulable;
+            assert_eq!(Vec::from_iter(listed.iter().map(|workload| workload.pods)), [want], "{case}");
+        }
     }
 }

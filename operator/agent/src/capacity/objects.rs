@@ -8,6 +8,8 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference,
 use pennant_crds::capacity::{PodResources, ResourceList};
 use serde::{Deserialize, Deserializer};
 
+use super::stuck::Revision;
+
 #[derive(Clone, Debug, Default, Deserialize, kube::Resource)]
 #[resource(inherit = core::Node)]
 #[serde(default)]
@@ -83,13 +85,14 @@ impl Node {
 }
 
 impl Pod {
-    /// The namespace and name of the Deployment that this is a live replica of, read from its ReplicaSet's name.
-    pub fn deployment(&self) -> Option<(String, String)> {
+    /// What this is a live replica of, read from its ReplicaSet's name.
+    pub fn revision(&self) -> Option<Revision> {
         let ObjectMeta { namespace, labels, owner_references, deletion_timestamp, .. } = &self.metadata;
         let mut owners = owner_references.iter().flatten().filter(|_| deletion_timestamp.is_none());
         let owner = owners.find(|owner| owner.controller == Some(true) && owner.kind == "ReplicaSet")?;
-        let name = owner.name.strip_suffix(labels.as_ref()?.get("pod-template-hash")?)?.strip_suffix('-')?;
-        Some((namespace.clone()?, name.to_owned()))
+        let hash = labels.as_ref()?.get("pod-template-hash")?;
+        let name = owner.name.strip_suffix(hash)?.strip_suffix('-')?;
+        Some(Revision { deployment: (namespace.clone()?, name.to_owned()), template_hash: hash.clone() })
     }
 
     pub fn unschedulable_since(&self) -> Option<Timestamp> {
