@@ -60,6 +60,11 @@ fn job(desired: &mut Value, observed: &Value) {
             keep(desired, observed, &["spec", "template", "metadata", "labels", label]);
         }
     }
+    // A new parallelism splits the completions anew, but only an Indexed Job's may change, and only to equal it.
+    let spec = &desired["spec"];
+    if spec["completionMode"] != "Indexed" || spec["completions"] != spec["parallelism"] {
+        keep(desired, observed, &["spec", "completions"]);
+    }
     fill(desired, observed, &["spec", "managedBy"]);
     pod::retain_job_template(desired, observed);
 }

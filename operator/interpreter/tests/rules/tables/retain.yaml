@@ -28,6 +28,26 @@
   desired: {spec: {template: {spec: {containers: [{image: v2}]}}}}
   observed: {spec: {selector: *selector, template: {metadata: *labels, spec: {containers: [{image: v1}]}}}}
   want: {spec: {selector: *selector, template: {metadata: *labels, spec: {containers: [{image: v2}]}}}}
+- case: a paused Job keeps its share of the completions
+  kind: batch/v1/Job
+  desired: {spec: {parallelism: 0, completions: 6}}
+  observed: {spec: {parallelism: 2, completions: 8, completionMode: NonIndexed}}
+  want: {spec: {parallelism: 0, completions: 8}}
+- case: so does a Job whose new share equals its parallelism
+  kind: batch/v1/Job
+  desired: {spec: {parallelism: 6, completions: 6}}
+  observed: {spec: {parallelism: 2, completions: 8}}
+  want: {spec: {parallelism: 6, completions: 8}}
+- case: so does a paused Indexed Job
+  kind: batch/v1/Job
+  desired: {spec: {parallelism: 0, completions: 6, completionMode: Indexed}}
+  observed: {spec: {parallelism: 2, completions: 8, completionMode: Indexed}}
+  want: {spec: {parallelism: 0, completions: 8, completionMode: Indexed}}
+- case: an Indexed Job's completions scale along with its parallelism
+  kind: batch/v1/Job
+  desired: {spec: {parallelism: 6, completions: 6, completionMode: Indexed}}
+  observed: {spec: {parallelism: 8, completions: 8, completionMode: Indexed}}
+  want: {spec: {parallelism: 6, completions: 6, completionMode: Indexed}}
 - case: a suspended Job can be steered elsewhere
   kind: batch/v1/Job
   desired: {spec: {suspend: true, template: {spec: {nodeSelector: {zone: b}, containers: [{name: app}]}}}}
