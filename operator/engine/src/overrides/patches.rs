@@ -36,10 +36,11 @@ pub(super) fn patch_embedded(
 ) -> Result<(), Problem> {
     let FieldOverrider { field_path, json, yaml } = overrider;
     let is_json = yaml.is_empty();
-    let expected = if is_json { "a JSON document" } else { "a single YAML document" };
+    let expected =
+        if is_json { "a JSON document" } else { "a single YAML document without custom tags or infinite numbers" };
     let malformed = || Problem::WrongType { path: field_path.clone(), expected };
     let text = string_at(object, field_path)?;
-    let parsed = if is_json { serde_json::from_str(text).ok() } else { serde_saphyr::from_str(text).ok() };
+    let parsed = if is_json { serde_json::from_str(text).ok() } else { read_yaml(text) };
     let mut document: Value = parsed.ok_or_else(malformed)?;
     for operation in json.iter().chain(yaml) {
         patch(&mut document, &operation.sub_path, operation.operator, operation.value.as_ref(), variables)
@@ -47,6 +48,12 @@ pub(super) fn patch_embedded(
     }
     *text = if is_json { document.to_string() } else { serde_saphyr::to_string(&document).map_err(|_| malformed())? };
     Ok(())
+}
+
+/// Reads YAML 1.1, as Kubernetes does. A tag such as `!secret` could not be written back, so it is refused.
+fn read_yaml(text: &str) -> Option<Value> {
+    let options = serde_saphyr::options! { legacy_octal_numbers: true, reject_unsupported_tags: true };
+    serde_saphyr::from_str_with_options(text, options).ok()
 }
 
 pub(super) fn string_at<'a>(object: &'a mut Value, path: &str) -> Result<&'a mut String, Problem> {

@@ -112,6 +112,45 @@ fn embedded_yaml_keeps_its_types() {
 }
 
 #[test]
+fn embedded_yaml_keeps_the_values_that_kubernetes_would_read() {
+    let spec = rule("fieldOverrider: [{fieldPath: /data/doc, yaml: [{subPath: /gone, operator: remove}]}]");
+    let rewrite = |value: &str| {
+        let mut config = object("v1", "ConfigMap", "");
+        config["data"] = json!({"doc": format!("gone: &base {{port: 80}}\nv: {value}\n")});
+        let rendered = render(config, &[("o", &spec)]);
+        rendered.map(|config| config["data"]["doc"].as_str().unwrap().trim_start_matches("v:").trim().to_owned())
+    };
+    for (value, want) in [
+        ("0644", "420"),
+        ("-010", "-8"),
+        ("0o644", "420"),
+        ("0x1F", "31"),
+        ("0", "0"),
+        ("0.5", "0.5"),
+        ("1.0", "1.0"),
+        ("1.10", "1.1"),
+        ("18446744073709551615", "18446744073709551615"),
+        ("-9223372036854775807", "-9223372036854775807"),
+        ("yes", "true"),
+        ("off", "false"),
+        ("~", "null"),
+        ("", "null"),
+        ("2026-01-01", "\"2026-01-01\""),
+        ("*base", "port: 80"),
+        ("{<<: *base}", "port: 80"),
+        ("!!str 1", "\"1\""),
+    ] {
+        assert_eq!(rewrite(value).as_deref(), Ok(want), "{value}");
+    }
+    for text in ["0644", "0189", "1_000", "1e3", "0x1F", "1.10", "on", "y", "~", "2026-01-01T10:00:00Z"] {
+        assert_eq!(rewrite(&format!("'{text}'")), Ok(format!("\"{text}\"")));
+    }
+    for value in ["!secret db", "!Sub [a]", "!Ref {a: b}", ".inf"] {
+        assert!(rewrite(value).is_err_and(|error| error.contains("without custom tags")), "{value}");
+    }
+}
+
+#[test]
 fn variables_are_opt_in_and_checked() {
     let spec = rule("plaintext: [{path: /data, operator: add, value: {a: '${HOME}'}}]");
     assert_eq!(render(object("v1", "ConfigMap", ""), &[("o", &spec)]).unwrap()["data"]["a"], "${HOME}");
