@@ -12,6 +12,7 @@ mod nodes;
 mod reservations;
 mod spread;
 mod taints;
+mod trouble;
 mod webster;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -86,7 +87,7 @@ pub fn schedule(
     clusters: &[Arc<Cluster>],
     reservations: &Reservations,
 ) -> Result<Decision, Failure> {
-    let attempt = Attempt::new(request, clusters, reservations);
+    let attempt = Attempt::new(request, clusters);
     let terms = &request.placement.cluster_affinities;
     let active = terms.iter().position(|term| Some(term.affinity_name.as_str()) == request.active_term);
     let decision = |clusters, term: Option<&ClusterAffinityTerm>| Decision {
@@ -96,18 +97,26 @@ pub fn schedule(
 
     let active_term = active.map(|position| &terms[position]);
     if let Some(settled) = attempt.settled(active_term) {
-        let relieved = attempt.has_stuck_replicas().then(|| attempt.place(active_term).ok()).flatten();
+        let relieved = attempt.without_stuck_replicas(active_term, reservations);
         return Ok(decision(relieved.unwrap_or(settled), active_term));
     }
     if terms.is_empty() {
-        return Ok(decision(attempt.place(None)?, None));
+        return Ok(decision(attempt.place(None, reservations)?, None));
     }
     // Earlier terms come last, so a workload returns to one only when asked to, or when no other will do.
     let (earlier, later) = terms.split_at(active.filter(|_| !request.fresh).unwrap_or(0));
     let mut failures = Vec::new();
     for term in later.iter().chain(earlier) {
-        match attempt.place(Some(term)) {
-            Ok(clusters) => return Ok(decision(clusters, Some(term))),
+        match attempt.place(Some(term), reservations) {
+            Ok(clusters) => {
+                // Reservations are a guess, and no reason to leave a term in which replicas run.
+                let stay = later.iter().chain(earlier).take(failures.len()).find_map(|passed| {
+                    let clusters = attempt.place(Some(passed), &Reservations::default()).ok()?;
+                    (attempt.kept(&clusters) > 0).then_some((clusters, passed))
+                });
+                let (clusters, term) = stay.unwrap_or((clusters, term));
+                return Ok(decision(clusters, Some(term)));
+            }
             Err(failure) => failures.push((term.affinity_name.clone(), failure)),
         }
     }
@@ -118,16 +127,17 @@ pub fn schedule(
 struct Attempt<'a> {
     request: &'a Request<'a>,
     clusters: &'a [Arc<Cluster>],
-    reservations: &'a Reservations,
     /// Duplicated for whatever cannot be divided.
     strategy: Strategy<'a>,
     replicas: i64,
     /// The current share of each of `clusters` that has one and is not terminating.
     held: Vec<Option<i32>>,
+    /// Only unschedulable replicas may move.
+    pinned: bool,
 }
 
 impl<'a> Attempt<'a> {
-    fn new(request: &'a Request<'a>, clusters: &'a [Arc<Cluster>], reservations: &'a Reservations) -> Self {
+    fn new(request: &'a Request<'a>, clusters: &'a [Arc<Cluster>]) -> Self {
         let replicas = request.replicas.filter(|_| request.components.len() < 2);
         let strategy = replicas.map_or(Strategy::Duplicated, |_| Strategy::of(request.placement));
         let mut held = vec![None; clusters.len()];
@@ -143,7 +153,7 @@ impl<'a> Attempt<'a> {
                 next = position + 1;
             }
         }
-        Self { request, clusters, reservations, strategy, replicas: replicas.unwrap_or(0).max(0).into(), held }
+        Self { request, clusters, strategy, replicas: replicas.unwrap_or(0).max(0).into(), held, pinned: false }
     }
 
     /// The current result, if a divided workload has no reason to move. Scaling to 0 is none.
@@ -160,11 +170,58 @@ impl<'a> Attempt<'a> {
         kept.filter(|kept| !kept.is_empty())
     }
 
-    fn has_stuck_replicas(&self) -> bool {
-        self.strategy.follows_capacity() && self.replicas > 0 && self.request.stuck.values().any(|stuck| *stuck > 0)
+    /// A settled result with its unschedulable replicas elsewhere, if it has any and no others need move.
+    fn without_stuck_replicas(
+        self,
+        term: Option<&ClusterAffinityTerm>,
+        reservations: &Reservations,
+    ) -> Option<Vec<TargetCluster>> {
+        if !self.strategy.follows_capacity()
+            || self.replicas == 0
+            || self.request.stuck.values().all(|stuck| *stuck <= 0)
+        {
+            return None;
+        }
+        let attempt = Self { pinned: true, ..self };
+        attempt.place(term, reservations).ok().filter(|relieved| attempt.keeps_all(relieved))
     }
 
-    fn place(&self, term: Option<&ClusterAffinityTerm>) -> Result<Vec<TargetCluster>, Failure> {
+    /// Each holder's replicas that are not stuck.
+    fn running(&self) -> impl Iterator<Item = (&str, i64)> {
+        self.clusters.iter().zip(&self.held).filter_map(|(cluster, held)| {
+            let running = i64::from((*held)?) - i64::from(*self.request.stuck.get(&cluster.name).unwrap_or(&0));
+            Some((cluster.name.as_str(), running.max(0)))
+        })
+    }
+
+    /// How many running replicas `result` leaves where they are.
+    fn kept(&self, result: &[TargetCluster]) -> i64 {
+        let share =
+            |name| result.binary_search_by_key(&name, |target| target.name.as_str()).map_or(0, |i| result[i].replicas);
+        self.running().map(|(name, running)| running.min(share(name).into())).sum()
+    }
+
+    fn keeps_all(&self, result: &[TargetCluster]) -> bool {
+        self.kept(result) >= self.running().map(|(_, running)| running).sum::<i64>().min(self.replicas)
+    }
+
+    /// The result that doubts some room, unless the one that trusts it moves fewer running replicas.
+    fn steadier(
+        &self,
+        doubting: Vec<TargetCluster>,
+        trusting: impl FnOnce() -> Result<Vec<TargetCluster>, Failure>,
+    ) -> Vec<TargetCluster> {
+        if self.request.fresh || self.keeps_all(&doubting) {
+            return doubting;
+        }
+        trusting().ok().filter(|trusting| self.kept(trusting) > self.kept(&doubting)).unwrap_or(doubting)
+    }
+
+    fn place(
+        &self,
+        term: Option<&ClusterAffinityTerm>,
+        reservations: &Reservations,
+    ) -> Result<Vec<TargetCluster>, Failure> {
         let everywhere = ClusterAffinity::default();
         let own = term.map(|term| &term.affinity).or(self.request.placement.cluster_affinity.as_ref());
         let mut tiers = vec![own.unwrap_or(&everywhere)];
@@ -173,24 +230,50 @@ impl<'a> Attempt<'a> {
         }
         let mut candidates = filter::candidates(self.request, &tiers, self.clusters, &self.held)?;
         match self.strategy {
-            Strategy::Duplicated => self.duplicate(candidates),
+            Strategy::Duplicated => self.duplicate(candidates, reservations),
             Strategy::Static(entries) => {
                 division::weigh(&mut candidates, entries);
-                self.divide(candidates)
+                Ok(self.share(self.choose(candidates)?))
             }
             Strategy::Dynamic | Strategy::Aggregated => {
-                self.estimate(&mut candidates);
-                if !candidates.iter().any(|candidate| division::is_troubled(candidate, self.request.stuck)) {
-                    return self.divide(candidates);
-                }
-                let mut relieved = candidates.clone();
-                division::relieve(&mut relieved, self.request.stuck, self.replicas);
-                self.divide(relieved).or_else(|_| self.divide(candidates))
+                let reserved = self.follow_capacity(candidates.clone(), reservations)?;
+                Ok(self.steadier(reserved, || self.follow_capacity(candidates, &Reservations::default())))
             }
         }
     }
 
-    fn duplicate(&self, mut candidates: Vec<Candidate<'a>>) -> Result<Vec<TargetCluster>, Failure> {
+    fn follow_capacity(
+        &self,
+        mut candidates: Vec<Candidate<'a>>,
+        reservations: &Reservations,
+    ) -> Result<Vec<TargetCluster>, Failure> {
+        let Request { stuck, uid, .. } = *self.request;
+        self.estimate(&mut candidates, reservations);
+        if !candidates.iter().any(|candidate| trouble::is_troubled(candidate, stuck)) {
+            return Ok(self.share(self.choose(candidates)?));
+        }
+        let relieve = |mut candidates: Vec<Candidate<'a>>| {
+            trouble::relieve(&mut candidates, stuck, self.replicas);
+            candidates
+        };
+        let share = |mut chosen: Vec<Candidate<'a>>| {
+            trouble::shrink_unready(&mut chosen, self.replicas, uid);
+            self.share(chosen)
+        };
+        // Trouble has a say in the choice of clusters if that does no harm, and otherwise only in their shares.
+        let doubting = self.choose(relieve(candidates.clone())).map(share);
+        let trusting = || self.choose(candidates).map(relieve).map(share);
+        match doubting {
+            Ok(doubting) => Ok(self.steadier(doubting, trusting)),
+            Err(_) => trusting(),
+        }
+    }
+
+    fn duplicate(
+        &self,
+        mut candidates: Vec<Candidate<'a>>,
+        reservations: &Reservations,
+    ) -> Result<Vec<TargetCluster>, Failure> {
         let Request { placement, components, replicas, current, .. } = *self.request;
         let constraints = &placement.spread_constraints;
         if !constraints.is_empty() {
@@ -202,15 +285,16 @@ impl<'a> Attempt<'a> {
                 .flatten()
                 .filter(|chosen| chosen.len() == current.len() && chosen.iter().all(|candidate| candidate.holder));
             if unchanged.is_none() && is_workload {
-                self.estimate(&mut candidates);
+                self.estimate(&mut candidates, reservations);
             }
             candidates = unchanged.map_or_else(|| spread::select(constraints, &candidates, load), Ok)?;
         }
         Ok(candidates.iter().map(|candidate| target(candidate.cluster, self.replicas)).collect())
     }
 
-    fn divide(&self, mut candidates: Vec<Candidate<'a>>) -> Result<Vec<TargetCluster>, Failure> {
-        let Request { placement, fresh, uid, .. } = *self.request;
+    /// The candidates that a divided workload may use, with their floors.
+    fn choose(&self, mut candidates: Vec<Candidate<'a>>) -> Result<Vec<Candidate<'a>>, Failure> {
+        let placement = self.request.placement;
         division::check_room(self.strategy, &candidates, self.replicas)?;
         if !placement.spread_constraints.is_empty() {
             candidates = spread::select(&placement.spread_constraints, &candidates, Load::Shared(self.replicas))?;
@@ -219,22 +303,30 @@ impl<'a> Attempt<'a> {
             // Spread says which clusters it may use; using few of them is its whole purpose.
             candidates.iter_mut().for_each(|candidate| candidate.floor = 0);
         }
+        Ok(candidates)
+    }
+
+    fn share(&self, mut candidates: Vec<Candidate<'a>>) -> Vec<TargetCluster> {
+        let Request { fresh, uid, .. } = *self.request;
+        if self.pinned {
+            candidates.iter_mut().for_each(|candidate| candidate.floor = candidate.floor.max(candidate.held));
+        }
         if self.replicas == 0 {
             // With nothing to share, the object still arrives wherever its first replicas might.
             let first_tier = candidates.iter().map(|candidate| candidate.tier).min();
             candidates.retain(|candidate| candidate.floor > 0 || Some(candidate.tier) == first_tier);
-            return Ok(candidates.iter().map(|candidate| target(candidate.cluster, 0)).collect());
+            return candidates.iter().map(|candidate| target(candidate.cluster, 0)).collect();
         }
         let shares = division::divide(self.strategy, &candidates, self.replicas, fresh, uid);
         let used = candidates.iter().zip(shares).filter(|(_, share)| *share > 0);
-        Ok(used.map(|(candidate, share)| target(candidate.cluster, share)).collect())
+        used.map(|(candidate, share)| target(candidate.cluster, share)).collect()
     }
 
     /// Sets each candidate's room: in replicas, or in whole sets of components.
-    fn estimate(&self, candidates: &mut [Candidate<'a>]) {
+    fn estimate(&self, candidates: &mut [Candidate<'a>], reservations: &Reservations) {
         let unit = Demand::unit(self.request.requirements, self.request.components);
         for Candidate { cluster, room, .. } in candidates {
-            *room = cluster.nodes.room(&unit, self.reservations.promised(&cluster.name));
+            *room = cluster.nodes.room(&unit, reservations.promised(&cluster.name));
         }
     }
 }

@@ -1,7 +1,6 @@
 //! Shares a workload's replicas among its chosen clusters.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use pennant_crds::policy::{Placement, ReplicaDivisionPreference, ReplicaSchedulingType, StaticClusterWeight};
 use pennant_crds::work::TargetCluster;
@@ -62,25 +61,6 @@ pub(super) fn weigh(candidates: &mut Vec<Candidate<'_>>, entries: &[StaticCluste
         candidate.room = max - candidate.held;
     }
     candidates.retain(|candidate| candidate.weight > 0);
-}
-
-/// Whether the room that a cluster reports is not to be believed.
-pub(super) fn is_troubled(candidate: &Candidate<'_>, stuck: &BTreeMap<String, i32>) -> bool {
-    !candidate.cluster.ready || stuck.contains_key(&candidate.cluster.name)
-}
-
-/// Gives troubled clusters no new replicas, and takes the unschedulable ones off them as far as others have room.
-pub(super) fn relieve(candidates: &mut [Candidate<'_>], stuck: &BTreeMap<String, i32>, total: i64) {
-    for candidate in candidates.iter_mut().filter(|candidate| is_troubled(candidate, stuck)) {
-        candidate.room = 0;
-    }
-    let mut spare = (candidates.iter().map(Candidate::available).sum::<i64>() - total).max(0);
-    for candidate in candidates {
-        let stuck = stuck.get(&candidate.cluster.name).map_or(0, |stuck| i64::from(*stuck));
-        let leaving = stuck.clamp(0, candidate.held.min(spare));
-        candidate.held -= leaving;
-        spare -= leaving;
-    }
 }
 
 /// Fails unless the candidates can hold `total` between them.

@@ -124,7 +124,7 @@ fn a_cluster_that_is_not_ready_keeps_its_share_and_grows_last() {
     assert_eq!(web.scale(7).on(&fleet(&[down, (0, "")])), "a=2 b=5");
 }
 
-fn reporting(pods: i32, others: i32) -> String {
+pub fn reporting(pods: i32, others: i32) -> String {
     format!(
         "status: {{resourceSummary: {{unschedulable: [{{namespace: default, name: web, pods: {pods}, otherPods: {others}}}]}}}}"
     )

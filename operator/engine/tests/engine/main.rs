@@ -6,3 +6,4 @@ mod matching;
 mod overrides;
 mod placement;
 mod properties;
+mod stability;

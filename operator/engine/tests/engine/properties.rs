@@ -71,14 +71,21 @@ prop_compose! {
 
 impl Case {
     fn clusters(&self) -> Vec<Arc<Cluster>> {
+        self.clusters_with(|position| (self.members[position].cpus, json!({})))
+    }
+
+    /// `state` gives each member's free CPUs and a patch of its status.
+    fn clusters_with(&self, state: impl Fn(usize) -> (i64, Value)) -> Vec<Arc<Cluster>> {
         let member = |(position, member): (usize, &Member)| {
             let [_, region, provider, zones, env] =
                 member.groups.each_ref().map(|set| Vec::from_iter(set.iter().map(usize::to_string)));
+            let (cpus, status) = state(position);
             let patch = json!({
+                "status": status,
                 "metadata": {"labels": {"env": env[0]}},
                 "spec": {"region": region[0], "provider": provider[0], "zones": zones},
             });
-            cluster(&position.to_string(), member.cpus, &patch)
+            cluster(&position.to_string(), cpus, &patch)
         };
         self.members.iter().enumerate().map(member).collect()
     }
@@ -164,6 +171,44 @@ proptest! {
         let Ok(after) = decide(workload.scale(case.replicas + more), &clusters) else { return Ok(()) };
         for old in before {
             prop_assert!(after.iter().find(|new| new.name == old.name).map_or(0, |new| new.replicas) >= old.replicas);
+        }
+    }
+
+    #[test]
+    fn trouble_loses_no_replica_and_moves_only_stuck_ones(
+        case in case(),
+        trouble in prop::collection::vec((any::<bool>(), prop::option::of(0..3), 0..9i64), 8),
+        next in 0..30,
+        fresh in any::<bool>(),
+    ) {
+        prop_assume!(case.strategy != Strategy::Duplicated);
+        let mut workload = case.workload();
+        let Ok(before) = decide(&mut workload, &case.clusters()) else { return Ok(()) };
+        let share = |targets: &[TargetCluster], position: usize| {
+            targets.iter().find(|target| target.name == position.to_string()).map_or(0, |target| target.replicas)
+        };
+        let running = |position: usize| (share(&before, position) - trouble[position].1.unwrap_or(0)).max(0);
+        let later = |with_trouble: bool| case.clusters_with(|position| {
+            let (down, stuck, cpus) = trouble[position];
+            let report = stuck.filter(|_| with_trouble).map(|pods| {
+                json!([{"namespace": "default", "name": "web", "pods": pods, "otherPods": running(position)}])
+            });
+            let mut status = json!({"resourceSummary": {"unschedulable": report}});
+            if down && with_trouble {
+                status["conditions"] = json!([]);
+            }
+            (cpus, status)
+        });
+        let total = |targets: &[TargetCluster]| targets.iter().map(|target| target.replicas).sum::<i32>();
+        let relieved = decide(&mut workload.clone(), &later(true)).unwrap();
+        prop_assert_eq!(total(&relieved), case.replicas);
+        prop_assert!((0..case.members.len()).all(|position| share(&relieved, position) >= running(position)));
+
+        workload.scale(next).fresh = fresh;
+        let possible = decide(&mut workload.clone(), &later(false)).is_ok();
+        match decide(&mut workload, &later(true)) {
+            Ok(scaled) => prop_assert_eq!(total(&scaled), next),
+            Err(failure) => prop_assert!(!possible, "{failure}"),
         }
     }
 
