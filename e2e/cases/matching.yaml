@@ -47,9 +47,11 @@ steps:
 - patch: {rb/web-deployment: {spec.suspension.scheduling: true}}
 - patch: {pp/p: {to: [member2]}}
 - expect: {rb/web-deployment: {spec.placement.clusterAffinity.clusterNames: [member2]}}
-- hold: {Deployment/web: [member1]}
+- patch: {Deployment/web: {replicas: 9}}
+- expect: {rb/web-deployment: {spec.replicas: 9}}
+- hold: {Deployment/web: {split: {member1: 2}}}
 - patch: {rb/web-deployment: {spec.suspension: null}}
-- expect: {Deployment/web: [member2]}
+- expect: {Deployment/web: {split: {member2: 9}}}
 ---
 name: a-binding-takes-its-priority-class
 steps:
@@ -83,3 +85,13 @@ steps:
 - hold: {Deployment/web: {split: {member1: 2}}}
 - delete: [Deployment/web]
 - expect: {Deployment/web: []}
+---
+name: a-dependency-that-is-claimed-elsewhere-stays-on-the-hub
+karmada: lacks
+steps:
+- apply:
+    Secret/token: {labels: {resourcetemplate.karmada.io/claimed-by: another}}
+    Deployment/web: {container.envFrom: [{secretRef: {name: token}}]}
+    pp/p: {to: [member1], spec.propagateDeps: true}
+- expect: {Deployment/web: [member1]}
+- hold: {Secret/token: []}

@@ -134,3 +134,54 @@ steps:
 - expect: {rb/token-secret: {status.aggregatedStatus.member1.appliedMessage: {$re: "^refused with 422 .* withheld"}}}
 - delete: [cop/$NS]
 - {expect: {Secret/token: {type: Opaque, annotations: {kubectl.kubernetes.io/last-applied-configuration: null}}}, in: member1}
+---
+name: one-edit-can-preserve-and-move
+karmada: lacks
+steps:
+- apply: {Deployment/web: {}, pp/p: {to: [member1]}}
+- {remember: [Deployment/web], in: member1}
+- patch: {pp/p: {to: [member2], spec.preserveResourcesOnDeletion: true}}
+- expect: {Deployment/web: {works: [member2]}}
+- {hold: {Deployment/web: {uid: $same, labels: {karmada.io/managed: null}}}, in: member1}
+---
+name: replicas-stay-until-their-new-cluster-can-take-them
+karmada: lacks
+steps:
+- apply: {Deployment/web: {replicas: 6}, pp/p: {weights: {member1: 1, member2: 1, member3: 1}}}
+- expect: &even {Deployment/web: {split: {member1: 2, member2: 2, member3: 2}}}
+- apply: {op/broken: {target.clusterNames: [member3], overriders.plaintext: [{path: /spec/missing, operator: remove}]}}
+- expect: {rb/web-deployment: {status.aggregatedStatus.member3.appliedMessage: {$re: broken}}}
+- patch: {pp/p: {weights: {member2: 1, member3: 5}}}
+- expect: {rb/web-deployment: {status.aggregatedStatus.member2.appliedMessage: {$re: until member3}}}
+- hold: *even
+- patch: {pp/p: {spec.suspension.dispatchingOnClusters.clusterNames: [member3]}}
+- expect: {Deployment/web: {suspended: [member3]}}
+- patch: {pp/p: {spec.suspension: null}}
+- delete: [op/broken]
+- expect: {Deployment/web: {split: {member2: 1, member3: 5}}}
+---
+name: a-divided-stateful-set-keeps-its-claims-when-its-share-shrinks
+karmada: lacks
+steps:
+- apply:
+    StatefulSet/db: {spec.persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}}
+    pp/p: {select: [StatefulSet], weights: {member1: 1}}
+- {expect: {StatefulSet/db: {spec.persistentVolumeClaimRetentionPolicy.whenScaled: Retain}}, in: member1}
+---
+name: a-divided-job-keeps-its-clusters-when-its-parallelism-changes
+karmada: lacks
+steps:
+- apply: {Job/batch: {spec: {parallelism: 3, completions: 9}}, pp/p: {select: [Job], weights: {member1: 5, member2: 2}}}
+- {remember: [Job/batch], in: [member1, member2]}
+- patch: {Job/batch: {spec.parallelism: 1}}
+- {expect: {Job/batch: {uid: $same, spec: {parallelism: 1, completions: $same}}}, in: [member1, member2]}
+- hold: {Job/batch: [member1, member2]}
+---
+name: a-missing-namespace-is-reported-whatever-the-objects-name
+karmada: lacks
+steps:
+- apply:
+    Namespace/$NS-skip: {labels: {namespace.karmada.io/skip-auto-propagation: "true"}}
+    ConfigMap/$NS-skip@$NS-skip: {}
+    cpp/$NS: {select: [ConfigMap/$NS-skip@$NS-skip], to: [member1]}
+- expect: {rb/$NS-skip-configmap@$NS-skip: {status.aggregatedStatus.member1.appliedMessage: {$re: namespaces .* not found}}}

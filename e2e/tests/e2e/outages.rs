@@ -12,6 +12,7 @@ pub fn tests() -> Vec<Test> {
     vec![
         Test::alone("changes_made_while_the_scheduler_is_down", changes_made_while_the_scheduler_is_down),
         Test::alone("a_hung_member_holds_up_no_other", a_hung_member_holds_up_no_other),
+        Test::alone("a_pull_member_that_is_down_stops_being_ready", a_pull_member_that_is_down_stops_being_ready),
         Test::alone("a_removed_cluster_keeps_its_objects", a_removed_cluster_keeps_its_objects),
     ]
 }
@@ -93,6 +94,17 @@ async fn a_hung_member_holds_up_no_other(run: Run) -> Result<()> {
     meanwhile?;
     run.steps(&format!("- {{expect: {{{}}}, in: member1}}", each("present"))).await?;
     run.steps("- {expect: {Cluster/member1: {conditions.Ready.status: 'True', spec.taints: null}}, within: 60}").await
+}
+
+async fn a_pull_member_that_is_down_stops_being_ready(run: Run) -> Result<()> {
+    let member = run.fleet().process("member3-apiserver")?;
+    member.signal(Signal::STOP)?;
+    let unreachable = "{conditions.Ready.status: Unknown, spec.taints: [{key: cluster.karmada.io/unreachable}]}";
+    let meanwhile = run.steps(&format!("- {{expect: {{Cluster/member3: {unreachable}}}, within: 90}}")).await;
+    member.signal(Signal::CONT)?;
+    run.steps("- {expect: {Cluster/member3: {conditions.Ready.status: 'True', spec.taints: null}}, within: 90}")
+        .await?;
+    meanwhile
 }
 
 /// The host stands in for a fourth member.

@@ -129,7 +129,13 @@ impl Member {
             let created = target.create(&desired).await;
             if !created.as_ref().is_err_and(server::Error::is_conflict) {
                 metrics::count(&metrics::CREATES, created.is_ok(), manifest, self.server.name());
-                return self.keep_receipt(order, manifest, &situation, &created?);
+                // As text, since a 404 here is about the namespace, and no race.
+                return self.keep_receipt(
+                    order,
+                    manifest,
+                    &situation,
+                    &created.map_err(|refusal| anyhow!("{refusal}"))?,
+                );
             }
             observed = read().await?;
         }
@@ -146,11 +152,11 @@ impl Member {
         observed: Value,
     ) -> anyhow::Result<Step> {
         let (id, live) = (&manifest.id, Live::of(observed.clone()));
-        let owner = live.owner(&self.agent.hub_id, situation.receipt.as_ref());
+        let owner = live.owner(&self.agent.hub_id, &order.key.namespace, situation.receipt.as_ref());
         let conflict = match owner {
             Owner::AnotherHub => Some("belongs to another hub; withdraw it there, or remove its label pennant.dev/hub"),
             Owner::Nobody if !order.overwrite => {
-                Some("is not managed by this hub; set conflictResolution: Overwrite to adopt it")
+                Some("is not managed for this Cluster; set conflictResolution: Overwrite to adopt it")
             }
             _ => None,
         };

@@ -69,6 +69,8 @@ async fn beat(agent: &Agent, cluster: &Cluster, holder: &str) {
         lease::hold(&leases, metadata.clone(), current, holder, HEARTBEAT_LASTS).await
     };
     loop {
+        // The lease lapses with the member, and then this silence is the only word that the hub gets.
+        lease::authority().await;
         persist("renew the heartbeat", || async { Ok(tokio::time::timeout(HEARTBEAT_EVERY, renew()).await??) }).await;
         tokio::time::sleep(HEARTBEAT_EVERY).await;
     }

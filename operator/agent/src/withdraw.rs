@@ -105,7 +105,9 @@ impl Member {
             Some(live) => Some(live),
             None => target.get().await?.and_then(|raw| Live::digest(&raw, &served.resource)).map(Arc::new),
         };
-        let Some(live) = live.filter(|live| live.owner(&self.agent.hub_id, receipt.as_ref()) == Owner::ThisHub) else {
+        let Some(live) = live
+            .filter(|live| live.owner(&self.agent.hub_id, &order.key.namespace, receipt.as_ref()) == Owner::ThisHub)
+        else {
             return Ok(None);
         };
         if live.terminating {

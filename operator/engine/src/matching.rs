@@ -114,13 +114,18 @@ impl PolicyIndex {
         self.skips.skips_api(api_version, kind)
     }
 
+    /// False for an object that stays on the hub, whatever selects it or depends on it.
+    pub fn may_propagate(&self, subject: &Subject<'_>) -> bool {
+        self.skips.reach(subject) != Reach::Never && subject.labels.get(keys::CLAIMED_BY).is_none_or(String::is_empty)
+    }
+
     /// The policy that holds `subject` from now on, given the one that held it so far.
     ///
     /// The holder keeps it while it selects it, unless a policy of higher standing preempts. The cost is that of the
     /// selectors for this very name, and of the nameless ones for this kind and namespace.
     pub fn claim(&self, subject: &Subject<'_>, current: Option<&PolicyKey>) -> Option<Claim> {
         let reach = self.skips.reach(subject);
-        if reach == Reach::Never || subject.labels.get(keys::CLAIMED_BY).is_some_and(|owner| !owner.is_empty()) {
+        if !self.may_propagate(subject) {
             return None;
         }
         let mut matches: Vec<_> = self

@@ -19,7 +19,7 @@ use serde_json::Value;
 pub use dependencies::Dependency;
 pub use kind::{Contents, contents, holds_data, made_by_kubernetes, pod_template};
 pub use prune::prune;
-pub use workload::Workload;
+pub use workload::{Workload, keep_volumes_when_shrinking};
 
 /// Shown in status conditions, so it never quotes a value from the object.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -61,6 +61,14 @@ fn parse<T: DeserializeOwned>(object: &Value, pointer: &str, expected: &'static 
     value.map(T::deserialize).transpose().map_err(malformed)
 }
 
+/// For a workload whose share of replicas can shrink because they move, which must never cost a volume.
+pub fn keep_volumes_when_shrinking(object: &mut Value) {
+    let path = ["spec", "persistentVolumeClaimRetentionPolicy", "whenScaled"];
+    if Kind::of(object) == Kind::StatefulSet && object[path[0]][path[1]][path[2]] == "Delete" {
+        set(object, &path, "Retain".into());
+    }
+}
+
 pub fn revise(object: &mut Value, replicas: i32) {
     let field = match Kind::of(object) {
         Kind::Deployment | Kind::ReplicaSet | Kind::StatefulSet => "replicas",

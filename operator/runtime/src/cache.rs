@@ -23,8 +23,10 @@ pub struct Change<T> {
 pub enum Cause {
     /// A list found the object, or did not.
     Listed,
-    /// The watch reported it as it happened.
+    /// The watch reported a new version.
     Watched,
+    /// The watch reported its deletion, or that it no longer matches the watch's selector.
+    Deleted,
     /// The reply to a request of ours.
     Own,
 }
@@ -113,7 +115,7 @@ impl<T> Cache<T> {
                 let key = raw.key();
                 // A later version is an object that we have made again since.
                 let superseded = self.entries.get(&key).is_some_and(|entry| entry.version > self.delivered);
-                if superseded { Vec::new() } else { self.take(key, Cause::Watched).into_iter().collect() }
+                if superseded { Vec::new() } else { self.take(key, Cause::Deleted).into_iter().collect() }
             }
         }
     }
@@ -212,6 +214,15 @@ mod tests {
             let seen: usize = [Init, Done].iter().chain(steps).map(|step| play(&mut cache, *step)).sum();
             assert_eq!((cache.get(&ObjectKey::new("n", "a")).map(|held| **held), seen), (held, changes), "{case}");
         }
+    }
+
+    #[test]
+    fn a_version_that_cannot_be_read_is_not_a_deletion() {
+        let mut cache = Cache::default();
+        cache.observe(Event::Apply(raw("n", 1)), |_| Some(1));
+        let unreadable = cache.observe(Event::Apply(raw("n", 2)), |_| None).remove(0);
+        let deleted = cache.observe(Event::Delete(raw("n", 3)), |_| None).remove(0);
+        assert_eq!((unreadable.new, unreadable.cause, deleted.cause), (None, Cause::Watched, Cause::Deleted));
     }
 
     #[test]

@@ -103,7 +103,16 @@ where
         };
         // Nothing is sent until the response is polled.
         let response = self.inner.call(request).inspect(count);
-        lease::authority().then(|()| response).boxed()
+        let guarded = async {
+            lease::authority().await;
+            tokio::select! {
+                biased;
+                // kube retries a 429 or 503 inside `response`, and must not do so after a takeover.
+                () = lease::lapse() => Err("this process could not renew its lease".into()),
+                response = response => response,
+            }
+        };
+        guarded.boxed()
     }
 }
 

@@ -1,5 +1,6 @@
 //! Leader election. A process leads through one lease at most.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -19,21 +20,38 @@ const AUTHORITY: Duration = Duration::from_secs(10);
 const RENEW_EVERY: Duration = Duration::from_secs(3);
 const POLL_EVERY: Duration = Duration::from_secs(1);
 
-/// `None` in a process that never stood for election.
-static WRITES_END: LazyLock<watch::Sender<Option<Instant>>> = LazyLock::new(watch::Sender::default);
+/// The unbroken span in which this process may write. `None` in one that never stood for election.
+static AUTHORITY_SPAN: LazyLock<watch::Sender<Option<Range<Instant>>>> = LazyLock::new(watch::Sender::default);
 
-fn allows_writes(end: &Option<Instant>) -> bool {
-    end.is_none_or(|end| Instant::now() < end)
+fn is_current(span: &Option<Range<Instant>>) -> bool {
+    span.as_ref().is_none_or(|span| Instant::now() < span.end)
 }
 
+/// Waits until this process may write, and tells since when it has without a break.
+///
 /// Awaited before each write, since a paused process can wake any task ahead of the one that renews.
-pub(crate) async fn authority() {
-    WRITES_END.subscribe().wait_for(allows_writes).await.ok();
+pub async fn authority() -> Option<Instant> {
+    AUTHORITY_SPAN.subscribe().wait_for(is_current).await.ok()?.as_ref().map(|span| span.start)
+}
+
+/// Returns once this process may no longer write.
+pub(crate) async fn lapse() {
+    loop {
+        let span = AUTHORITY_SPAN.borrow().clone();
+        match span {
+            None => std::future::pending().await,
+            Some(span) if Instant::now() < span.end => sleep_until(span.end).await,
+            Some(_) => return,
+        }
+    }
 }
 
 fn allow_writes_until(end: Instant) {
-    WRITES_END.send_replace(Some(end));
-    metrics::LEADER.with_label_values::<&str>(&[]).set(allows_writes(&Some(end)).into());
+    AUTHORITY_SPAN.send_modify(|span| {
+        let start = span.as_ref().filter(|_| is_current(span)).map_or_else(Instant::now, |span| span.start);
+        *span = Some(start..end);
+    });
+    metrics::LEADER.with_label_values::<&str>(&[]).set((Instant::now() < end).into());
 }
 
 /// Runs `work` whenever this process holds the lease, until it ends or the process is told to stop.

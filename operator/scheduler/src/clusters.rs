@@ -3,22 +3,20 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Taint;
 use kube::api::Patch;
 use kube::{Resource, ResourceExt};
 use pennant_crds::cluster::{Cluster, SyncMode};
 use pennant_crds::keys;
-use pennant_crds::work::Withdrawal;
 use pennant_runtime::conditions::{self, Verdict};
+use pennant_runtime::lease;
 use pennant_runtime::object::ObjectKey;
 use pennant_runtime::queue::{Job, Reconciler};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use crate::Scheduler;
-use crate::deliver::WORKS_AT_ONCE;
 
 /// A Pull agent renews its lease every 10 s.
 const LONGEST_SILENCE: Duration = Duration::from_secs(40);
@@ -68,7 +66,9 @@ impl Lifecycle {
     /// Only the agent of a Pull member can report on it, so the hub must notice when it stops. Tells if it has.
     async fn notice_silence(&self, name: &Arc<str>, cluster: &Cluster) -> anyhow::Result<bool> {
         let noticed = cluster.ready_condition().is_some_and(|ready| ready.status == "Unknown");
-        let heard = self.0.state.lock().fleet.last_heard(name);
+        // While the hub was out of reach, no agent could be heard.
+        let listening_since = lease::authority().await;
+        let heard = self.0.state.lock().fleet.last_heard(name).max(listening_since);
         let Some(heard) = heard.filter(|_| cluster.spec.sync_mode == SyncMode::Pull && !noticed) else {
             return Ok(false);
         };
@@ -92,12 +92,7 @@ impl Lifecycle {
     async fn remove(&self, name: &str, cluster: &Cluster) -> anyhow::Result<()> {
         let works = self.0.state.lock().outputs.works_in(name);
         if cluster.is_ready() && !works.is_empty() {
-            let releases = works.into_iter().filter(|work| work.withdrawal != Some(Withdrawal::Released));
-            let release = |work: Arc<crate::model::work::Work>| async move {
-                self.0.withdraw(&work, Withdrawal::Released, work.suspended).await
-            };
-            let releases: Vec<_> = releases.map(release).collect();
-            return stream::iter(releases).buffer_unordered(WORKS_AT_ONCE).try_collect().await;
+            return self.0.release(&works).await;
         }
         let others: Vec<_> = cluster.finalizers().iter().filter(|it| *it != keys::CLUSTER_FINALIZER).collect();
         if others.len() < cluster.finalizers().len() {

@@ -48,7 +48,7 @@ impl Scheduler {
             let state = &mut *self.state.lock();
             let works = state.outputs.works(id);
             let expected = works.iter().filter(|work| {
-                work.withdrawal.is_none() && state.fleet.view(&work.cluster).is_some_and(|cluster| cluster.ready)
+                work.terms.withdrawal.is_none() && state.fleet.view(&work.cluster).is_some_and(|cluster| cluster.ready)
             });
             let expected = expected.map(|work| (&work.cluster, work.answer.current));
             let binding =

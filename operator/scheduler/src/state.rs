@@ -10,14 +10,16 @@ mod peers;
 mod policies;
 mod templates;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use pennant_crds::policy::Placement;
 use pennant_engine::matching::{PolicyIndex, Skips};
 use pennant_engine::overrides::OverrideIndex;
 use pennant_engine::placement::Reservations;
 use pennant_runtime::cache::Cache;
 use pennant_runtime::conditions::Verdict;
+use pennant_runtime::hash::Hash;
 use pennant_runtime::kinds::Kinds;
 use pennant_runtime::object::ObjectId;
 use pennant_runtime::queue::{Queue, Urgency};
@@ -64,6 +66,8 @@ pub struct Outcome {
     pub targets: Vec<String>,
     /// By cluster, why its Work could not be written.
     pub failures: BTreeMap<String, String>,
+    /// Sorted. One for each Work that is known to follow from its inputs.
+    pub proofs: Vec<Hash>,
 }
 
 pub struct State {
@@ -75,6 +79,8 @@ pub struct State {
     sources: policies::Sources,
     pub policies: PolicyIndex,
     pub overrides: OverrideIndex,
+    /// Counts the changes to `overrides`.
+    pub overrides_revision: u64,
     pub priorities: Cache<i32>,
     pub fleet: Fleet,
     pub outputs: Outputs,
@@ -82,8 +88,8 @@ pub struct State {
     pub peers: peers::Peers,
     pub reservations: Reservations,
     pub outcomes: HashMap<ObjectId, Arc<Outcome>>,
-    /// Templates that wait for room, a peer or an override.
-    pub unscheduled: HashSet<ObjectId>,
+    /// Templates that wait for room, a peer or an override, with the reason in their condition.
+    pub unscheduled: HashMap<ObjectId, &'static str>,
     /// Changes of cluster that no event has told of yet.
     pub moves: HashMap<ObjectId, String>,
     pub holds: Holds,
@@ -99,6 +105,7 @@ impl State {
             sources: policies::Sources::default(),
             policies: PolicyIndex::new(skips),
             overrides: OverrideIndex::default(),
+            overrides_revision: 0,
             priorities: Cache::default(),
             fleet: Fleet::default(),
             outputs: Outputs::default(),
@@ -106,7 +113,7 @@ impl State {
             peers: peers::Peers::default(),
             reservations: Reservations::default(),
             outcomes: HashMap::new(),
-            unscheduled: HashSet::new(),
+            unscheduled: HashMap::new(),
             moves: HashMap::new(),
             holds: Holds::default(),
         };
@@ -130,7 +137,22 @@ impl State {
 
     /// Gives the templates that fit nowhere another try.
     pub fn retry_unscheduled(&self) {
-        self.unscheduled.iter().for_each(|id| self.queue_among_many(id));
+        self.unscheduled.keys().for_each(|id| self.queue_among_many(id));
+    }
+
+    /// The same for those that more room could help, and only if `helps` says so of their placement.
+    pub fn retry_short_of_room(&self, helps: impl Fn(&Placement) -> bool) {
+        let short =
+            self.unscheduled.iter().filter(|(_, reason)| !["NoClusterFit", "WaitingForOverrides"].contains(reason));
+        for (id, _) in short {
+            let claim = self.any_template(id).and_then(|template| self.claim_for(id, template));
+            // A Lazy policy's placement may not be the one in force.
+            if claim
+                .is_some_and(|it| it.policy.spec.activation_preference.is_some() || helps(&it.policy.spec.placement))
+            {
+                self.queue_among_many(id);
+            }
+        }
     }
 
     /// Whether the template goes anywhere, or is just being looked at.
@@ -153,7 +175,7 @@ impl State {
         self.holds.end(id);
         self.set_influence(id, None);
         if self.reservations.forget(&reservation_owner(id)) {
-            self.retry_unscheduled();
+            self.retry_short_of_room(|_| true);
         }
     }
 }

@@ -72,7 +72,7 @@ impl Scheduler {
                 _ = expire.tick() => {
                     let mut state = self.state.lock();
                     if state.reservations.expire(Timestamp::now()) {
-                        state.retry_unscheduled();
+                        state.retry_short_of_room(|_| true);
                     }
                 }
             }

@@ -19,6 +19,8 @@ pub struct Live {
     pub terminating: bool,
     /// The id of the hub that manages it.
     pub hub: Option<Box<str>>,
+    /// The execution namespace of the Work that last wrote it.
+    pub work_namespace: Option<Box<str>>,
     pub adopted: bool,
     pub body: Option<Packed<Value>>,
 }
@@ -48,6 +50,7 @@ impl Live {
             uid: metadata["uid"].as_str().unwrap_or_default().to_owned(),
             terminating: !metadata["deletionTimestamp"].is_null(),
             hub: metadata["labels"][keys::HUB].as_str().map(Into::into),
+            work_namespace: metadata["annotations"][keys::WORK_NAMESPACE].as_str().map(Into::into),
             adopted: !metadata["annotations"][keys::ADOPTED].is_null(),
             body: Some(body).filter(|body| body.size() <= LARGEST_KEPT || !object["status"].is_null()),
             fingerprint: fingerprint(object),
@@ -55,10 +58,12 @@ impl Live {
     }
 
     /// A receipt for this very object outlasts someone's removal of the labels.
-    pub fn owner(&self, hub_id: &str, receipt: Option<&Receipt>) -> Owner {
+    pub fn owner(&self, hub_id: &str, work_namespace: &str, receipt: Option<&Receipt>) -> Owner {
         match self.hub.as_deref() {
-            Some(hub) if hub == hub_id => Owner::ThisHub,
-            Some(_) => Owner::AnotherHub,
+            Some(hub) if hub != hub_id => Owner::AnotherHub,
+            // The same member, registered under a second name.
+            Some(_) if self.work_namespace.as_deref().is_some_and(|it| it != work_namespace) => Owner::Nobody,
+            Some(_) => Owner::ThisHub,
             None if receipt.is_some_and(|receipt| receipt.uid == self.uid) => Owner::ThisHub,
             None => Owner::Nobody,
         }
@@ -76,6 +81,13 @@ mod tests {
     use super::*;
 
     #[test]
+    fn an_object_written_under_another_cluster_name_is_not_ours() {
+        let metadata = json!({"labels": {keys::HUB: "us"}, "annotations": {keys::WORK_NAMESPACE: "es"}});
+        let live = Live::of(json!({"metadata": metadata}));
+        assert_eq!([live.owner("us", "es", None), live.owner("us", "other", None)], [Owner::ThisHub, Owner::Nobody]);
+    }
+
+    #[test]
     fn whose_object_it_is() {
         for (labels, receipt_uid, want) in [
             (json!({keys::HUB: "us"}), None, Owner::ThisHub),
@@ -86,7 +98,7 @@ mod tests {
         ] {
             let live = Live::of(json!({"metadata": {"uid": "u", "labels": labels}}));
             let receipt = receipt_uid.map(|uid| Receipt { uid: uid.into(), ..Receipt::default() });
-            assert_eq!(live.owner("us", receipt.as_ref()), want, "{labels} {receipt_uid:?}");
+            assert_eq!(live.owner("us", "es", receipt.as_ref()), want, "{labels} {receipt_uid:?}");
         }
     }
 }

@@ -7,11 +7,13 @@ use k8s_openapi::api::apps::v1::StatefulSet;
 use k8s_openapi::api::core::v1::PersistentVolumeClaim;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use kube::api::{ApiResource, ObjectMeta, Patch};
-use kube::core::PartialObjectMeta;
 use pennant_runtime::object::{GroupKind, ObjectId, ObjectKey};
 use serde_json::json;
 
 use crate::member::Member;
+
+/// For each kind that has been listed: the owners of each of its objects, by UID.
+type OwnersByKind = HashMap<GroupKind, HashMap<String, Vec<OwnerReference>>>;
 
 impl Member {
     /// Cuts every chain of owners that leads from a claim to the object with this UID.
@@ -20,13 +22,14 @@ impl Member {
         let claims =
             self.server.list_metadata(&resource, id.key.namespace()).await.context("cannot list volume claims")?;
         let mut doomed = HashMap::from([(uid.to_owned(), true)]);
+        let mut owners_by_kind = OwnersByKind::new();
         for ObjectMeta { namespace, name, resource_version, owner_references, .. } in claims {
             let key = ObjectKey::new(&namespace.unwrap_or_default(), &name.unwrap_or_default());
             let (owners, mut staying) = (owner_references.unwrap_or_default(), Vec::new());
             for owner in &owners {
                 if !doomed.contains_key(&owner.uid) {
                     // A pod's own claims are scratch space.
-                    let falls = owner.kind != "Pod" && self.descends_from(owner, &key.namespace, uid).await?;
+                    let falls = owner.kind != "Pod" && self.descends_from(owner, id, uid, &mut owners_by_kind).await?;
                     doomed.insert(owner.uid.clone(), falls);
                 }
                 match doomed[&owner.uid] {
@@ -43,19 +46,31 @@ impl Member {
         Ok(())
     }
 
-    async fn descends_from(&self, owner: &OwnerReference, namespace: &str, ancestor: &str) -> anyhow::Result<bool> {
+    /// Costs one list for each kind of owner, however many claims there are.
+    async fn descends_from(
+        &self,
+        owner: &OwnerReference,
+        ancestor: &ObjectId,
+        ancestor_uid: &str,
+        listed: &mut OwnersByKind,
+    ) -> anyhow::Result<bool> {
         let (mut open, mut seen) = (vec![owner.clone()], HashSet::new());
-        while let Some(OwnerReference { api_version, kind, name, uid, .. }) = open.pop() {
-            if uid == ancestor {
+        while let Some(OwnerReference { api_version, kind, uid, .. }) = open.pop() {
+            if uid == ancestor_uid {
                 return Ok(true);
             }
             let kind = GroupKind::new(&api_version, &kind);
             let served = self.state.lock().kinds.apis().and_then(|apis| apis.preferred(&kind).cloned());
-            let Some(served) = served.filter(|_| seen.insert(uid)) else { continue };
-            let key = ObjectKey::new(if served.namespaced { namespace } else { "" }, &name);
-            if let Some(found) = self.server.object(&served.resource, &key).get().await? {
-                open.extend(found.parse::<PartialObjectMeta>()?.metadata.owner_references.into_iter().flatten());
+            let Some(served) = served.filter(|_| seen.insert(uid.clone())) else { continue };
+            if !listed.contains_key(&kind) {
+                let namespace = ancestor.key.namespace().filter(|_| served.namespaced);
+                let objects = self.server.list_metadata(&served.resource, namespace).await?;
+                listed.insert(
+                    kind.clone(),
+                    objects.into_iter().filter_map(|it| it.uid.zip(it.owner_references)).collect(),
+                );
             }
+            open.extend(listed[&kind].get(&uid).into_iter().flatten().cloned());
         }
         Ok(false)
     }

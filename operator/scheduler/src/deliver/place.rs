@@ -20,7 +20,24 @@ pub struct Target {
     /// `None` where the copy is only a dependency.
     pub replicas: Option<i32>,
     pub suspended: bool,
+    /// Changes with what an override can see of the cluster.
+    pub revision: u64,
     pub work: Option<Arc<Work>>,
+}
+
+impl Target {
+    /// The share in the cluster's present Work, if it has one.
+    fn held(&self) -> Option<i32> {
+        self.work.as_ref().filter(|work| work.terms.withdrawal.is_none()).map(|work| work.source.replicas.unwrap_or(0))
+    }
+
+    pub fn grows(&self) -> bool {
+        self.held().is_none_or(|held| self.replicas.unwrap_or(0) > held)
+    }
+
+    pub fn shrinks(&self) -> bool {
+        self.held().is_some_and(|held| self.replicas.unwrap_or(0) < held)
+    }
 }
 
 impl State {
@@ -39,16 +56,25 @@ impl State {
         } else if plan.schedules {
             plan.scheduled = self.schedule(id, plan, now);
         }
-        match plan.scheduled.as_ref().is_some_and(|verdict| verdict.holds == Some(false)) {
-            true => self.unscheduled.insert(id.clone()),
-            false => self.unscheduled.remove(id),
+        match plan.scheduled.as_ref().filter(|verdict| verdict.holds == Some(false)) {
+            Some(failure) => self.unscheduled.insert(id.clone(), failure.reason),
+            None => self.unscheduled.remove(id),
         };
     }
 
     fn schedule(&mut self, id: &ObjectId, plan: &mut Plan, now: Timestamp) -> Option<Verdict> {
         let record = &mut plan.record;
         let (spec, placement) = (&record.spec, record.spec.placement.as_ref()?);
-        let (required, barred) = self.peers.constraints(id, spec);
+        let (mut required, barred) = self.peers.constraints(id, spec);
+        // Each cluster has its part of a Job's completions for good, so a change of parallelism moves none.
+        let pinned = plan.has_completions
+            && !spec.clusters.is_empty()
+            && placement::is_divided(placement)
+            && record.applied_placement.as_ref() == Some(placement)
+            && spec.clusters.iter().all(|target| self.fleet.view(&target.name).is_some_and(|it| !it.terminating));
+        if pinned {
+            required = Some(spec.clusters.iter().map(|target| target.name.clone()).collect());
+        }
         let stuck = match (&*id.kind.group, &*id.kind.kind) {
             ("apps", "Deployment") => {
                 placement::stuck_replicas(&self.fleet.views, &id.key.namespace, &id.key.name, &spec.clusters)
@@ -76,13 +102,22 @@ impl State {
             let kind = if rescaled { "ScaleSchedule" } else { "ReconcileSchedule" };
             metrics::SCHEDULE_ATTEMPTS.with_label_values(&[result, kind]).inc();
         };
-        let decision = match placement::schedule(&request, &self.fleet.views, &self.reservations) {
+        let mut decision = match placement::schedule(&request, &self.fleet.views, &self.reservations) {
             Ok(decision) => decision,
             Err(failure) => {
                 count("error");
                 return Some(Verdict::no(failure.reason(), failure.to_string()));
             }
         };
+        if pinned {
+            let share = |name: &str| decision.clusters.iter().find(|it| it.name == name).map(|it| it.replicas);
+            let least = spec.replicas.unwrap_or(0).min(1);
+            let keep = |it: &TargetCluster| TargetCluster {
+                name: it.name.clone(),
+                replicas: share(&it.name).unwrap_or(least),
+            };
+            decision.clusters = spec.clusters.iter().map(keep).collect();
+        }
         if decision.clusters != spec.clusters {
             count("scheduled");
             if placement::uses_capacity(placement) {
@@ -116,7 +151,13 @@ impl State {
         let target = |(name, (replicas, parents_suspended)): (&str, (Option<i32>, bool))| {
             let cluster = self.fleet.view(name).filter(|cluster| !cluster.terminating)?.clone();
             let suspended = parents_suspended || record.suspends(name);
-            Some(Target { cluster, replicas, suspended, work: works.get(name).map(|work| Arc::clone(work)) })
+            Some(Target {
+                cluster,
+                replicas,
+                suspended,
+                revision: self.fleet.revision(name),
+                work: works.get(name).map(|work| Arc::clone(work)),
+            })
         };
         wanted.into_iter().filter_map(target).collect()
     }

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use pennant_crds::policy::{ActivationPreference, ConflictResolution, DEFAULT_SCHEDULER, WorkloadAffinityTerm};
+use pennant_crds::policy::{
+    ActivationPreference, ConflictResolution, DEFAULT_SCHEDULER, SuspendClusters, WorkloadAffinityTerm,
+};
 use pennant_crds::work::{
     BindingSnapshot, ObjectReference, ResourceBindingSpec, SchedulePriority, Suspension, TargetCluster,
     WorkloadAffinityGroups,
@@ -16,7 +18,10 @@ use crate::model::binding::{Binding, Decision, Record};
 use crate::model::claim::Claim;
 use crate::model::template::Template;
 use crate::model::work::Work;
-use crate::state::Parent;
+use crate::state::{Outcome, Parent};
+
+/// A pull secret can have thousands of workloads, each with a hundred clusters, and its binding must fit etcd.
+const LISTED_PARENTS: usize = 50;
 
 /// What the caches say about one template.
 pub struct Facts {
@@ -33,6 +38,8 @@ pub struct Facts {
     pub parents: Vec<Parent>,
     /// It is a Namespace that goes to every cluster.
     pub everywhere: bool,
+    pub overrides_revision: u64,
+    pub last_outcome: Option<Arc<Outcome>>,
 }
 
 #[derive(Debug)]
@@ -45,6 +52,8 @@ pub struct Plan {
     pub follows_template: bool,
     /// This scheduler is to choose the clusters.
     pub schedules: bool,
+    /// It is a Job with a fixed amount of work.
+    pub has_completions: bool,
     pub scheduled: Option<Verdict>,
     pub awaiting_edit: Option<Hash>,
 }
@@ -75,7 +84,7 @@ impl Plan {
             }
             None => {}
         }
-        record.spec.required_by = parents.iter().map(snapshot).collect();
+        record.spec.required_by = parents.iter().take(LISTED_PARENTS).map(snapshot).collect();
 
         let governed = policy.is_some() && record.spec.placement.is_some();
         let follows_template = (governed || facts.everywhere || !parents.is_empty()) && !waits && !finished;
@@ -95,6 +104,7 @@ impl Plan {
             }),
             awaiting_edit: (policy.is_some() && active.is_none() && governed_before.is_none())
                 .then_some(template.content),
+            has_completions: false,
             previous,
             record,
         }
@@ -104,16 +114,29 @@ impl Plan {
 /// Rebuilds a lost binding from the Works, so that nothing moves.
 fn recover(facts: &Facts, server: &str) -> Option<Record> {
     let is_own = |work: &&Arc<Work>| work.source.uid == facts.template.uid || work.source.server != server;
-    let works: Vec<_> = facts.works.iter().filter(is_own).filter(|work| work.withdrawal.is_none()).collect();
+    let works: Vec<_> = facts.works.iter().filter(is_own).filter(|work| work.terms.withdrawal.is_none()).collect();
     // A cluster whose override fails keeps an older Work than the others.
     let newest =
         works.iter().max_by_key(|work| (work.source.content == facts.template.content, work.source.generation))?;
     let target =
         |work: &&Arc<Work>| Some(TargetCluster { name: work.cluster.to_string(), replicas: work.source.replicas? });
     let source = &newest.source;
+    let held = facts.works.iter().filter(is_own).filter(|work| work.terms.suspended);
+    let cluster_names: Vec<_> = held.map(|work| work.cluster.to_string()).collect();
+    let suspension = (!cluster_names.is_empty()).then(|| Suspension {
+        dispatching_on_clusters: Some(SuspendClusters { cluster_names }),
+        ..Suspension::default()
+    });
     Some(Record {
         permanent_id: newest.binding_id.clone().unwrap_or_default(),
-        spec: ResourceBindingSpec { clusters: works.iter().filter_map(target).collect(), ..Default::default() },
+        spec: ResourceBindingSpec {
+            clusters: works.iter().filter_map(target).collect(),
+            // A dependency's suspension is its workloads', and ends with theirs.
+            suspension: suspension.filter(|_| source.replicas.is_some()),
+            preserve_resources_on_deletion: newest.terms.preserve,
+            conflict_resolution: newest.overwrite.then_some(ConflictResolution::Overwrite),
+            ..ResourceBindingSpec::default()
+        },
         decision: Decision {
             content: source.content,
             generation: source.generation,
@@ -222,6 +245,8 @@ mod tests {
             missing_overrides: Vec::new(),
             parents: Vec::new(),
             everywhere: false,
+            overrides_revision: 0,
+            last_outcome: None,
         }
     }
 
@@ -256,6 +281,15 @@ mod tests {
                 "{case}"
             );
         }
+    }
+
+    #[test]
+    fn a_rebuilt_binding_keeps_the_terms_of_its_works() {
+        let mut facts = facts(None, deployment(|_| {}), Some(("u", "hub")));
+        let work = Arc::get_mut(&mut facts.works[0]).unwrap();
+        (work.terms.suspended, work.terms.preserve) = (true, true);
+        let record = Plan::new(&facts, "hub", false).record;
+        assert!(record.suspends("one") && record.spec.preserve_resources_on_deletion);
     }
 
     #[test]

@@ -11,34 +11,66 @@ use pennant_runtime::object::ObjectKey;
 use serde_json::{Value, json};
 use uuid::Builder;
 
-use super::is_final;
 use super::place::Target;
 use super::plan::{Facts, Plan};
 use crate::Scheduler;
-use crate::model::work::{Rendered, Source};
+use crate::model::binding::Record;
+use crate::model::work::{Rendered, Source, Work};
 use crate::model::{Marks, to_json};
 
 /// etcd takes 1.5 MiB by default. The rest is for the Work's own metadata and status.
 const LARGEST_MANIFEST: usize = 1472 * 1024;
 
 pub struct Renderer<'a> {
-    pub scheduler: &'a Scheduler,
+    scheduler: &'a Scheduler,
     pub facts: &'a Facts,
     pub plan: &'a Plan,
-    pub manifest: Value,
-    pub binding_key: &'a Option<ObjectKey>,
-    pub depends_on: Vec<DependencyReference>,
+    manifest: Value,
+    binding_key: Option<&'a ObjectKey>,
+    depends_on: Vec<DependencyReference>,
+    /// A hash of all that goes into every cluster's Work.
+    inputs: Hash,
 }
 
-impl Renderer<'_> {
-    /// `None` when the cluster's Work is to stay as it is.
+impl<'a> Renderer<'a> {
+    pub fn new(
+        scheduler: &'a Scheduler,
+        facts: &'a Facts,
+        plan: &'a Plan,
+        manifest: Value,
+        binding_key: Option<&'a ObjectKey>,
+        depends_on: Vec<DependencyReference>,
+    ) -> Self {
+        let Record { permanent_id, claim, spec, decision, applied_placement, dependencies: _ } = &plan.record;
+        let claim = claim.as_ref().map(|claim| (&claim.id, &claim.policy.namespace, &claim.policy.name));
+        let recorded = (permanent_id, claim, spec, decision, applied_placement, binding_key.map(|key| &key.name));
+        let inputs = Hash::of(&(recorded, facts.template.content, facts.overrides_revision, &depends_on));
+        Self { scheduler, facts, plan, manifest, binding_key, depends_on, inputs }
+    }
+
+    /// Stands for "these inputs give this Work", so that a change to one cluster renders no other's Work again.
+    pub fn proof(&self, target: &Target, rendered: Hash) -> Hash {
+        Hash::of(&(self.inputs, &target.cluster.name, target.revision, target.replicas, target.suspended, rendered))
+    }
+
+    pub fn is_proven(&self, target: &Target, rendered: Hash) -> bool {
+        self.facts
+            .last_outcome
+            .as_ref()
+            .is_some_and(|it| it.proofs.binary_search(&self.proof(target, rendered)).is_ok())
+    }
+
+    /// False for the Work of an earlier template of this name, which has to go first.
+    pub fn may_rewrite(&self, work: &Work) -> bool {
+        let Source { uid, server, .. } = &work.source;
+        !work.is_final() && (*uid == self.facts.template.uid || *server != self.scheduler.identity.server)
+    }
+
+    /// `None` when the cluster's manifest is to stay as it is.
     pub async fn render(&self, target: &Target) -> anyhow::Result<Option<Rendered>> {
         let (record, template) = (&self.plan.record, &self.facts.template);
-        let server = &self.scheduler.identity.server;
         let write = match &target.work {
-            // The Work of an earlier template of this name has to go first.
-            Some(work) if is_final(work) || (work.source.uid != template.uid && work.source.server == *server) => false,
-            Some(_) => self.plan.follows_template,
+            Some(work) => self.may_rewrite(work) && self.plan.follows_template,
             None => record.decision.content == template.content && self.facts.missing_overrides.is_empty(),
         };
         if !write {
@@ -64,7 +96,7 @@ impl Renderer<'_> {
         list_overrides(&overrides, &mut marks);
         let source = Source {
             uid: template.uid.clone(),
-            server: server.clone(),
+            server: self.scheduler.identity.server.clone(),
             content: template.content,
             generation: record.decision.generation,
             replicas: target.replicas,
@@ -83,17 +115,16 @@ impl Renderer<'_> {
 
     async fn with_share(&self, target: &Target) -> anyhow::Result<Value> {
         let (interpreter, record, manifest) = (&self.scheduler.interpreter, &self.plan.record, self.manifest.clone());
-        // After a failed placement the shares are still those of the one before.
-        let placement = record.applied_placement.as_ref().or(record.spec.placement.as_ref());
-        let divided = match placement {
-            Some(placement) => placement::is_divided(placement) && record.spec.replicas.is_some(),
-            // A binding that was rebuilt from its Works has only their shares.
-            None => record.spec.clusters.iter().any(|target| target.replicas > 0),
+        let Some(share) = target.replicas.filter(|_| record.spec.components.len() < 2) else { return Ok(manifest) };
+        // Members run the binding's shares, also while scheduling is suspended or fails.
+        let mut manifest = match record.spec.replicas.unwrap_or(0) == share {
+            true => manifest,
+            false => interpreter.revise_replicas(manifest, share).await?,
         };
-        let Some(share) = target.replicas.filter(|_| divided && record.spec.components.len() < 2) else {
+        if !record.applied_placement.as_ref().or(record.spec.placement.as_ref()).is_some_and(placement::is_divided) {
             return Ok(manifest);
-        };
-        let mut manifest = interpreter.revise_replicas(manifest, share).await?;
+        }
+        pennant_interpreter::keep_volumes_when_shrinking(&mut manifest);
         if let Some(total) = interpreter.completions(&manifest) {
             let shares = placement::divide_completions(total, &record.spec.clusters, &record.permanent_id);
             let own = shares.iter().find(|share| share.name == target.cluster.name);
@@ -104,7 +135,7 @@ impl Renderer<'_> {
 
     fn binding_marks(&self) -> Marks {
         let (mut marks, id) = (Marks::default(), &self.plan.record.permanent_id);
-        match self.binding_key.as_ref().map(|key| (key.namespace(), &*key.name)) {
+        match self.binding_key.map(|key| (key.namespace(), &*key.name)) {
             Some((Some(namespace), name)) => {
                 marks.label(keys::BINDING_ID, id);
                 marks.annotate(keys::BINDING_NAMESPACE, namespace);

@@ -1,4 +1,4 @@
-//! Every order to take an object out of a member is given here, but for the release of a removed cluster.
+//! Every order to take an object out of a member is given here.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -7,12 +7,13 @@ use futures::{StreamExt, TryStreamExt, stream};
 use pennant_crds::work::{DependencyReference, Withdrawal};
 use pennant_runtime::object::ObjectId;
 
+use super::WORKS_AT_ONCE;
 use super::place::Target;
 use super::plan::Plan;
-use super::{WORKS_AT_ONCE, is_final};
 use crate::Scheduler;
 use crate::model::binding::{Binding, Record};
-use crate::model::work::{Work, withdrawal_patch};
+use crate::model::work::{Terms, Work};
+use crate::state::{Deletion, State};
 
 impl Scheduler {
     /// Withdraws the Works whose template's UID is known to be gone: a watch showed its deletion, or the hub says so
@@ -26,7 +27,7 @@ impl Scheduler {
                 let uid = &work.source.uid;
                 let doubted = cached.as_ref() != Some(uid) || deletion.as_ref().is_some_and(|seen| seen.uid == *uid);
                 // A UID from another API server, brought here by a restore, says nothing by its absence.
-                doubted && !is_final(work) && work.source.server == self.identity.server
+                doubted && !work.is_final() && work.source.server == self.identity.server
             };
             let works: Vec<_> = state.outputs.works(id).iter().filter(suspect).cloned().collect();
             (cached, deletion, state.outputs.binding(id).cloned(), works, state.kinds.listed_version(&id.kind).cloned())
@@ -37,25 +38,26 @@ impl Scheduler {
             Some(served) => Some(self.hub.object(&served.resource, &id.key).get().await?.map(|it| it.uid().to_owned())),
             None => None,
         };
-        let disowned = binding.as_deref().filter(|binding| !works.is_empty() && !binding.owned);
-        let orders = works.iter().filter_map(|work| {
-            let orphaned = match seen(work) {
-                Some(seen) => seen.orphaned,
-                None if live_uid.as_ref()?.as_ref() == Some(&work.source.uid) => return None,
-                None => disowned.is_some_and(|binding| binding.template_uid.as_ref() == Some(&work.source.uid)),
-            };
-            Some((work, if orphaned { Withdrawal::Released } else { Withdrawal::TemplateDeleted }, work.suspended))
-        });
-        let orders: Vec<_> = orders.collect();
-        let gone = !orders.is_empty() || deletion.is_some();
-        let orphaned = gone && deletion.as_ref().map_or(disowned.is_some(), |seen| seen.orphaned);
-        if let Some(binding) = binding.as_deref().filter(|_| orphaned) {
+        let is_gone = |work: &Work| {
+            seen(work).is_some() || live_uid.as_ref().is_some_and(|live| live.as_ref() != Some(&work.source.uid))
+        };
+        let works: Vec<_> = works.iter().filter(|work| is_gone(work)).collect();
+        let gone_uid = deletion.as_ref().map(|seen| &seen.uid).or(works.first().map(|work| &work.source.uid));
+        let gone = gone_uid.is_some();
+        let last_binding = binding.as_deref().filter(|binding| gone && binding.template_uid.as_ref() == gone_uid);
+        let orphaned = deletion.as_ref().is_some_and(|seen| seen.orphaned) || last_binding.is_some_and(|it| !it.owned);
+        // The policy's last edit may not have reached the Works.
+        let preserve = gone && self.state.lock().asks_to_preserve(last_binding, deletion.as_ref());
+        let reason = if orphaned { Withdrawal::Released } else { Withdrawal::TemplateDeleted };
+        let orders =
+            works.into_iter().map(|work| (work, Terms { preserve, ..work.terms }.withdrawing(reason, work))).collect();
+        if let Some(binding) = last_binding.filter(|_| orphaned) {
             self.release_dependencies(binding).await?;
         }
         self.withdraw_all(orders).await?;
 
         // The garbage collector takes a binding, unless its owner was deleted with --cascade=orphan.
-        if let Some(binding) = binding.as_deref().filter(|_| orphaned && cached.is_none()) {
+        if let Some(binding) = last_binding.filter(|_| orphaned && cached.is_none()) {
             let uid = binding.object.unpack().metadata.uid.unwrap_or_default();
             self.hub.object(self.resources.binding_at(&binding.key), &binding.key).delete(&uid, None).await?;
         }
@@ -84,11 +86,17 @@ impl Scheduler {
             };
             let works = dependencies.iter().flat_map(|reference| state.outputs.works(&locate(reference)));
             works
-                .filter(|work| work.source.replicas.is_none() && !is_final(work) && !is_shared(work))
+                .filter(|work| work.source.replicas.is_none() && !work.is_final() && !is_shared(work))
                 .cloned()
                 .collect()
         };
-        self.withdraw_all(works.iter().map(|work| (work, Withdrawal::Released, work.suspended)).collect()).await
+        self.release(&works).await
+    }
+
+    /// Has the agents stop managing these Works' objects, which stay.
+    pub(crate) async fn release(&self, works: &[Arc<Work>]) -> anyhow::Result<()> {
+        self.withdraw_all(works.iter().map(|work| (work, work.terms.withdrawing(Withdrawal::Released, work))).collect())
+            .await
     }
 
     /// Withdraws the Works in clusters that are no longer targets, once every target has a Work.
@@ -102,7 +110,7 @@ impl Scheduler {
             let state = self.state.lock();
             let works = state.outputs.works(id);
             let covered: HashSet<&str> =
-                works.iter().filter(|it| it.withdrawal.is_none()).map(|it| &*it.cluster).collect();
+                works.iter().filter(|it| it.terms.withdrawal.is_none()).map(|it| &*it.cluster).collect();
             let wanted: HashSet<&str> = targets.iter().map(|target| target.cluster.name.as_str()).collect();
             if !wanted.is_subset(&covered) {
                 return Ok(());
@@ -111,31 +119,50 @@ impl Scheduler {
             let is_leftover = |work: &&Arc<Work>| {
                 let in_fleet = state.fleet.view(&work.cluster).is_some_and(|cluster| !cluster.terminating);
                 let own = Some(&work.source.uid) == plan.record.spec.resource.uid.as_ref();
-                own && in_fleet && !is_final(work) && !wanted.contains(&*work.cluster) && !named(&work.cluster)
+                own && in_fleet && !work.is_final() && !wanted.contains(&*work.cluster) && !named(&work.cluster)
             };
             works.iter().filter(is_leftover).cloned().collect()
         };
-        let orders = leftovers.iter().map(|work| (work, Withdrawal::Rescheduled, plan.record.suspends(&work.cluster)));
-        self.withdraw_all(orders.collect()).await
+        let terms = |work: &Work| {
+            let preserve = plan.record.spec.preserve_resources_on_deletion;
+            Terms { withdrawal: None, suspended: plan.record.suspends(&work.cluster), preserve }
+                .withdrawing(Withdrawal::Rescheduled, work)
+        };
+        self.withdraw_all(leftovers.iter().map(|work| (work, terms(work))).collect()).await
     }
 
-    async fn withdraw_all(&self, orders: Vec<(&Arc<Work>, Withdrawal, bool)>) -> anyhow::Result<()> {
-        let writes = orders.into_iter().map(|(work, reason, suspended)| self.withdraw(work, reason, suspended));
+    async fn withdraw_all(&self, orders: Vec<(&Arc<Work>, Terms)>) -> anyhow::Result<()> {
+        let writes = orders.into_iter().map(|(work, terms)| self.set_terms(work, terms));
         stream::iter(writes.collect::<Vec<_>>()).buffer_unordered(WORKS_AT_ONCE).try_collect().await
     }
 
-    pub(crate) async fn withdraw(&self, work: &Work, reason: Withdrawal, suspended: bool) -> anyhow::Result<()> {
-        if (work.withdrawal, work.suspended) == (Some(reason), suspended) {
+    pub(super) async fn set_terms(&self, work: &Work, terms: Terms) -> anyhow::Result<()> {
+        if work.terms == terms {
             return Ok(());
         }
         let target =
             self.hub.object(&self.resources.work, &work.key).carrying_secret(work.template.kind.is_core("Secret"));
-        match target.patch(&withdrawal_patch(work, reason, suspended)).await {
+        match target.patch(&terms.patch(work)).await {
             Ok(reply) => self.state.lock().remember_work(&reply),
             Err(error) if error.is_missing(&work.key) => {}
             Err(error) => return Err(error.into()),
         }
-        tracing::debug!(template = %work.template, cluster = &*work.cluster, ?reason, "withdrawn");
+        tracing::debug!(template = %work.template, cluster = &*work.cluster, ?terms, "changed a Work's terms");
         Ok(())
+    }
+}
+
+impl Terms {
+    /// Whatever was to be preserved at any point since the Work was rendered still is.
+    fn withdrawing(self, reason: Withdrawal, work: &Work) -> Self {
+        Self { withdrawal: Some(reason), preserve: self.preserve || work.terms.preserve, ..self }
+    }
+}
+
+impl State {
+    fn asks_to_preserve(&self, binding: Option<&Binding>, deletion: Option<&Deletion>) -> bool {
+        let claim = binding.and_then(|it| it.claim.as_ref()).or(deletion.and_then(|seen| seen.claim.as_ref()));
+        let policy = claim.and_then(|claim| self.policies.get(&claim.policy));
+        policy.is_some_and(|policy| policy.spec.preserve_resources_on_deletion == Some(true))
     }
 }

@@ -48,10 +48,30 @@ pub struct Work {
     /// Compares with [`Rendered::hash`].
     pub rendered: Hash,
     pub has_labels: bool,
-    pub withdrawal: Option<Withdrawal>,
-    pub suspended: bool,
+    pub terms: Terms,
+    pub overwrite: bool,
     pub depends_on: Vec<DependencyReference>,
     pub answer: Answer,
+}
+
+/// What a Work lets the agent do, whatever its manifest.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Terms {
+    pub withdrawal: Option<Withdrawal>,
+    pub suspended: bool,
+    pub preserve: bool,
+}
+
+impl Terms {
+    /// Sets the terms of exactly this Work.
+    pub fn patch(self, work: &Work) -> Patch<Value> {
+        let spec = json!({
+            "withdrawal": self.withdrawal,
+            "suspendDispatching": self.suspended.then_some(true),
+            "preserveResourcesOnDeletion": self.preserve.then_some(true),
+        });
+        Patch::Merge(json!({"metadata": {"uid": work.uid}, "spec": spec}))
+    }
 }
 
 /// What the agent has said.
@@ -85,13 +105,22 @@ impl Work {
                 .find_map(|key| marks.labels.get(*key))
                 .cloned(),
             has_labels,
-            withdrawal: spec.withdrawal,
-            suspended: spec.suspend_dispatching,
+            terms: Terms {
+                withdrawal: spec.withdrawal,
+                suspended: spec.suspend_dispatching,
+                preserve: spec.preserve_resources_on_deletion,
+            },
+            overwrite: marks.annotations.get(keys::CONFLICT_RESOLUTION).is_some_and(|value| value == "overwrite"),
             depends_on: spec.depends_on.clone(),
             answer: Answer::read(status.unwrap_or_default(), metadata.generation),
             rendered: Rendered { marks, spec }.hash(),
             key,
         })
+    }
+
+    /// Whether it is on its way out for good, and must be gone before another can take its place.
+    pub fn is_final(&self) -> bool {
+        matches!(self.terms.withdrawal, Some(Withdrawal::TemplateDeleted | Withdrawal::Released))
     }
 
     pub fn item(&self) -> AggregatedStatusItem {
@@ -160,12 +189,6 @@ impl Rendered {
         }
         Patch::Json(serde_json::from_value(steps.into()).expect("the steps are well formed"))
     }
-}
-
-/// Orders the withdrawal of exactly this Work.
-pub fn withdrawal_patch(work: &Work, reason: Withdrawal, suspended: bool) -> Patch<Value> {
-    let spec = json!({"withdrawal": reason, "suspendDispatching": suspended.then_some(true)});
-    Patch::Merge(json!({"metadata": {"uid": work.uid}, "spec": spec}))
 }
 
 #[cfg(test)]

@@ -17,12 +17,12 @@ const NO_TARGETS: &str = "no cluster is a target";
 
 /// One item for every target, whether or not it has reported.
 pub fn items(outcome: &Outcome, works: &[Arc<Work>]) -> Vec<AggregatedStatusItem> {
-    let live = works.iter().filter(|work| work.withdrawal.is_none() && work.source.uid == outcome.template_uid);
+    let live = works.iter().filter(|work| work.terms.withdrawal.is_none() && work.source.uid == outcome.template_uid);
     let works: BTreeMap<&str, _> = live.rev().map(|work| (&*work.cluster, work)).collect();
     let item = |cluster: &String| {
         let unreported = || AggregatedStatusItem { cluster_name: cluster.clone(), ..AggregatedStatusItem::default() };
         let mut item = works.get(cluster.as_str()).map_or_else(unreported, |work| work.item());
-        if !item.applied && works.get(cluster.as_str()).is_some_and(|work| work.suspended) {
+        if !item.applied && works.get(cluster.as_str()).is_some_and(|work| work.terms.suspended) {
             item.applied_message = Some(SUSPENDED.to_owned());
         }
         if let Some(failure) = outcome.failures.get(cluster) {

@@ -42,6 +42,9 @@ pub struct Fleet {
     leases: Cache<()>,
     /// When each member's lease last changed, or the member was first seen.
     heard: HashMap<Arc<str>, Instant>,
+    /// By member, the value of `changes` when its labels, annotations, topology or taints last changed.
+    revisions: HashMap<Arc<str>, u64>,
+    changes: u64,
 }
 
 impl Fleet {
@@ -55,6 +58,10 @@ impl Fleet {
 
     pub fn view(&self, name: &str) -> Option<&Arc<placement::Cluster>> {
         self.views.binary_search_by(|view| view.name.as_str().cmp(name)).ok().map(|at| &self.views[at])
+    }
+
+    pub fn revision(&self, name: &str) -> u64 {
+        self.revisions.get(name).copied().unwrap_or(0)
     }
 
     pub fn last_heard(&self, name: &str) -> Option<Instant> {
@@ -83,6 +90,10 @@ impl State {
         match &new {
             Some(new) => {
                 views.insert(views.partition_point(|view| view.name < new.view.name), new.view.clone());
+                if old.as_ref().is_none_or(|old| !old.view.same_identity(&new.view)) {
+                    self.fleet.changes += 1;
+                    self.fleet.revisions.insert(key.name.clone(), self.fleet.changes);
+                }
                 let heard = self.fleet.heard.entry(key.name.clone()).or_insert_with(Instant::now);
                 // An agent that reports Ready is alive, even if its lease follows a moment later.
                 if new.view.ready && old.as_ref().is_some_and(|old| !old.view.ready) {
@@ -91,6 +102,7 @@ impl State {
             }
             None => {
                 self.fleet.heard.remove(&key.name);
+                self.fleet.revisions.remove(&key.name);
                 metrics::forget_cluster(&key.name);
             }
         }
@@ -133,7 +145,7 @@ impl State {
             }
         }
         if !old.same_capacity(new) {
-            self.retry_unscheduled();
+            self.retry_short_of_room(|placement| may_choose(placement, new));
             for (namespace, name) in new.stuck_workloads() {
                 self.queue_among_many(&ObjectId::new("apps/v1", "Deployment", namespace, name));
             }

@@ -91,6 +91,7 @@ impl State {
                 Some(stored) => self.overrides.insert(key.clone(), stored.spec),
                 None => self.overrides.remove(&key),
             };
+            self.overrides_revision += 1;
             for policy in old.iter().chain(self.overrides.get(&key)).filter(|_| self.synced) {
                 let selectors = &policy.spec.resource_selectors;
                 if selectors.is_empty() {

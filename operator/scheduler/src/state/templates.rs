@@ -12,6 +12,7 @@ use pennant_runtime::object::{GroupKind, ObjectId, ObjectKey, Raw};
 use pennant_runtime::queue::Urgency;
 
 use super::State;
+use crate::model::claim;
 use crate::model::template::Template;
 
 /// The end of a template, as a watch showed it.
@@ -19,6 +20,7 @@ use crate::model::template::Template;
 pub struct Deletion {
     pub uid: String,
     pub orphaned: bool,
+    pub claim: Option<claim::Claim>,
 }
 
 pub enum Lookup {
@@ -62,11 +64,7 @@ impl State {
     }
 
     /// The claim on record: the binding's or, failing that, its mirror on the template.
-    pub(super) fn held_by<'a>(
-        &'a self,
-        id: &ObjectId,
-        template: &'a Template,
-    ) -> Option<&'a crate::model::claim::Claim> {
+    pub(super) fn held_by<'a>(&'a self, id: &ObjectId, template: &'a Template) -> Option<&'a claim::Claim> {
         match self.outputs.binding(id).filter(|binding| binding.template_uid.as_ref() == Some(&template.uid)) {
             Some(binding) => binding.claim.as_ref(),
             None => template.mirror.claim.as_ref(),
@@ -110,11 +108,14 @@ impl State {
         let id = ObjectId { kind: kind.clone(), key };
         let ended = match (&old, &new) {
             (_, Some(template)) if template.orphaning => Some(template),
-            (Some(template), None) if cause == Cause::Watched => Some(template),
+            (Some(template), None) if cause == Cause::Deleted => Some(template),
             _ => None,
         };
         if let Some(template) = ended {
-            self.deletions.insert(id.clone(), Deletion { uid: template.uid.clone(), orphaned: template.orphaning });
+            // The garbage collector takes the finalizer off before the end, if there are others.
+            let was_orphaning = self.deletions.get(&id).is_some_and(|seen| seen.uid == template.uid && seen.orphaned);
+            let (orphaned, claim) = (was_orphaning || template.orphaning, self.held_by(&id, template).cloned());
+            self.deletions.insert(id.clone(), Deletion { uid: template.uid.clone(), orphaned, claim });
         }
         if old.is_some() != new.is_some() {
             self.dependencies.parents(&id).for_each(|(parent, _)| self.queue_among_many(parent));
