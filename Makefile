@@ -47,7 +47,7 @@ test-build:
 
 # Cargo gives a result for each test program; the last line adds them up.
 test: test-build
-	@PENNANT_FLEET="$$DIR" cargo test --locked --workspace --no-fail-fast | awk '{ print; fflush() } \
+	@PENNANT_FLEET="$$DIR" cargo test --locked --workspace --no-fail-fast -- $(ONLY) | awk '{ print; fflush() } \
 		/^test result: / { passed += $$4; failed += $$6 } END { print passed + 0 " passed, " failed + 0 " failed" }'
 
 e2e: test-build
