@@ -9,7 +9,7 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use futures::{FutureExt, future::LocalBoxFuture};
 use libtest_mimic::{Arguments, Completion, Trial};
 use parking_lot::Mutex;
@@ -17,8 +17,10 @@ use pennant_e2e::{
     conformance::{self, Case, Run, Suite, explain},
     fleet::{self, Fleet, HOST, Programs, Shape},
     interrupted, repository,
+    wait::eventually,
 };
 use tokio::{runtime::Runtime, sync::OnceCell};
+use tokio_util::sync::CancellationToken;
 
 /// Tests mostly wait, so more run at a time than there are cores.
 const AT_A_TIME: usize = 8;
@@ -119,6 +121,8 @@ struct Shared {
     /// The error is kept too, so that a fleet that cannot start is tried once.
     suite: OnceCell<Result<Arc<Suite>, String>>,
     sweep_later: Mutex<Vec<Run>>,
+    /// Stops the tests before the teardown, so that none starts a process behind it.
+    interruption: CancellationToken,
 }
 
 impl Shared {
@@ -199,10 +203,9 @@ fn run_all(topics: Vec<(&str, Vec<Test>)>) -> Result<ExitCode> {
     let lock = fs::File::open(scratch("fleets"))?;
     lock.lock()?;
     runtime.block_on(remove_fleets())?;
-    runtime.spawn(async {
-        eprintln!("\n{}: removing the fleets: {:?}", interrupted().await, remove_fleets().await);
-        std::process::exit(130)
-    });
+    let teardown = Teardown(&runtime);
+    let interruption = shared.interruption.clone();
+    runtime.spawn(interrupted().map(move |_| interruption.cancel()));
 
     let (mut passed, mut failed) = (0, 0);
     for turn in [Turn::Quiet, Turn::Together, Turn::Alone] {
@@ -216,7 +219,8 @@ fn run_all(topics: Vec<(&str, Vec<Test>)>) -> Result<ExitCode> {
             runtime.block_on(run.sweep());
         }
     }
-    runtime.block_on(remove_fleets())?;
+    drop(teardown);
+    ensure!(!shared.interruption.is_cancelled(), "interrupted");
     if failed > 0 {
         println!("the logs of the fleets that these tests started are in {}", scratch("logs").display());
     }
@@ -227,8 +231,19 @@ fn run_all(topics: Vec<(&str, Vec<Test>)>) -> Result<ExitCode> {
 fn trial(test: Test, shared: &Arc<Shared>, runtime: &Runtime) -> Trial {
     let (shared, runtime) = (shared.clone(), runtime.handle().clone());
     Trial::ignorable_test(test.name.clone(), move || {
-        runtime.block_on(shared.run(test)).map_err(|error| explain(&error).into())
+        let outcome = runtime.block_on(shared.interruption.run_until_cancelled(shared.run(test)));
+        outcome.unwrap_or(Ok(Completion::ignored_with("interrupted"))).map_err(|error| explain(&error).into())
     })
+}
+
+/// Removes the fleets even after a panic, which printing to a closed pipe is.
+struct Teardown<'a>(&'a Runtime);
+
+impl Drop for Teardown<'_> {
+    fn drop(&mut self) {
+        // An `up` that was just killed may hold its fleet's lock for a moment longer.
+        self.0.block_on(eventually(10, remove_fleets)).expect("the fleets are removed");
+    }
 }
 
 /// Their logs are kept until a fleet of the same name replaces them.
