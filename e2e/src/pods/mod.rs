@@ -41,13 +41,15 @@ pub async fn check(options: Options) -> Result<()> {
     step("install, join and propagate as the manual says", install(site)).await?;
     let copy = site.host.get(DEMO).await?;
 
-    let edits = async {
+    // These fill the wait for the certificates, and must not interrupt the traffic either.
+    let meanwhile = async {
         step("pods roll with the user's and admission's keys", pod_metadata(site)).await?;
-        step("helm upgrade uses a new field, and keeps an edit", upgrades(site)).await
+        step("helm upgrade uses a new field, and keeps an edit", upgrades(site)).await?;
+        step("more installs share the namespace", more_installs(site)).await
     };
-    step("certificates expire under traffic", traffic::during(site, renewal(site, options.lifetime, edits))).await?;
+    step("certificates expire under traffic", traffic::during(site, renewal(site, options.lifetime, meanwhile)))
+        .await?;
     step("the hub survives its etcd pod", etcd_restart(site)).await?;
-    step("a second install, with three etcd members and the user's authority", second_install(site)).await?;
     step("a reinstall resumes the hub", reinstall(site)).await?;
     let survivor = site.host.get(DEMO).await?;
     for field in ["uid", "generation"] {
@@ -174,17 +176,15 @@ async fn etcd_restart(site: &Site) -> Result<()> {
     eventually(PATIENCE, || traffic::round(site)).await
 }
 
-async fn second_install(site: &Site) -> Result<()> {
+/// One with three etcd members and the user's authority, and one that takes that hub for an external one.
+async fn more_installs(site: &Site) -> Result<()> {
     let mut spec = site.exposure();
     spec["etcd"] = json!({"replicas": 3});
     // Two installs must fit a small machine.
     spec["common"] = json!({"resources": {}});
     spec["certificates"]["authorities"] = json!({"hub": {"name": "own-authority"}});
     let authority = own_authority(site, "own-authority").await?;
-    let path = site::path("second");
-    site.host
-        .apply(&path, &json!({"apiVersion": "operator.pennant.dev/v1alpha1", "kind": "Pennant", "metadata": {"name": "second"}, "spec": spec}))
-        .await?;
+    site.create("second", spec).await?;
     site.ready("second").await?;
     let hub = site.reachable_hub("second").await?;
     let trusted = site.get("secrets", "second-admin-kubeconfig").await?["data"]["ca.crt"].take();
@@ -194,7 +194,12 @@ async fn second_install(site: &Site) -> Result<()> {
     site.replace_pod("second-etcd-0").await?;
     let found = eventually(PATIENCE, || hub.get("/api/v1/namespaces/default/configmaps/kept")).await?;
     ensure!(found == kept, "a write was lost");
-    site.host.delete(&path).await
+
+    site.edit("second", json!({"suspend": true})).await?;
+    site.create("third", json!({"externalHub": {"kubeconfigSecretRef": {"name": "second-admin-kubeconfig"}}})).await?;
+    site.ready("third").await?;
+    site.host.delete(&site::path("third")).await?;
+    site.host.delete(&site::path("second")).await
 }
 
 async fn own_authority(site: &Site, name: &str) -> Result<Value> {

@@ -52,6 +52,13 @@ impl Site {
         run(helm.arg(repository("charts/pennant")).arg("--values").arg(file)).await
     }
 
+    pub async fn create(&self, install: &str, spec: Value) -> Result<()> {
+        let pennant = json!({
+            "apiVersion": "operator.pennant.dev/v1alpha1", "kind": "Pennant", "metadata": {"name": install}, "spec": spec,
+        });
+        self.host.apply(&path(install), &pennant).await.map(drop)
+    }
+
     /// Changes the spec, as `kubectl edit` would.
     pub async fn edit(&self, install: &str, spec: Value) -> Result<()> {
         self.host.patch(&format!("{}?fieldManager=kubectl-edit", path(install)), &json!({"spec": spec})).await.map(drop)
