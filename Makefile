@@ -12,6 +12,7 @@ export PENNANT_TOOLS CARGO_TARGET_DIR DIR
 BIN := "$$CARGO_TARGET_DIR"/$(patsubst dev,debug,$(PROFILE))
 E2E := $(BIN)/pennant-e2e
 FLEET := "$${DIR:-.fleet}"
+TEST_LOG := "$$CARGO_TARGET_DIR"/test.log
 INSTALL := python3 e2e/tools/install.py
 # Apart from the other tools, since mypy brings a Python that should not reach anyone's PATH.
 LINTERS := "$$PENNANT_TOOLS"/lint
@@ -47,8 +48,9 @@ test-build:
 
 # Cargo gives a result for each test program; the last line adds them up.
 test: test-build
-	@PENNANT_FLEET="$$DIR" cargo test --locked --workspace --no-fail-fast -- $(ONLY) | awk '{ print; fflush() } \
-		/^test result: / { passed += $$4; failed += $$6 } END { print passed + 0 " passed, " failed + 0 " failed" }'
+	@PENNANT_FLEET="$$DIR" cargo test --locked --workspace --no-fail-fast -- $(ONLY) | tee $(TEST_LOG); status=$$?; \
+	awk '/^test result: / { passed += $$4; failed += $$6 } END { print passed + 0 " passed, " failed + 0 " failed" }' $(TEST_LOG); \
+	exit $$status
 
 e2e: test-build
 	@PENNANT_FLEET="$$DIR" cargo test --locked --workspace --test e2e -- $(ONLY)

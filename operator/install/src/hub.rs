@@ -39,7 +39,8 @@ pub async fn prepare(client: &Client, applier: &mut Applier, webhook: &Webhook) 
     });
     // Admission comes before the kinds that it guards and the rights that it limits.
     let first = admission.into_iter().chain([keys::SYSTEM_NAMESPACE, keys::CLUSTER_NAMESPACE].map(namespace));
-    let definitions = pennant_crds::hub_crds().into_iter().map(|crd| json!(crd));
+    // Not built until the hub has answered, since an install whose hub is down tries every few seconds.
+    let definitions = std::iter::once_with(pennant_crds::hub_crds).flatten().map(|crd| json!(crd));
     for object in first.chain(definitions).chain(rbac::objects()) {
         install(client, applier, object).await?;
     }

@@ -6,6 +6,7 @@ use anyhow::Context;
 use kube::Client;
 use kube::api::PostParams;
 use pennant_crds::keys;
+use pennant_runtime::client::{config_from_secret, from_config};
 use serde_json::json;
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
@@ -43,10 +44,12 @@ impl HubTask {
         let (sender, outcome) = watch::channel(previous);
         let target = access.clone();
         let running = tokio::spawn(async move {
-            let mut applier = Applier::default();
+            let (mut client, mut applier) = (None, Applier::default());
             let mut admission_works = false;
             loop {
-                let outcome = attempt(&target, &mut applier, admission_works).await.map_err(|error| describe(&error));
+                let outcome = attempt(&target, &mut client, &mut applier, admission_works)
+                    .await
+                    .map_err(|error| describe(&error));
                 admission_works = outcome.is_ok();
                 if sender.send_replace(Some(outcome.clone())) != Some(outcome) {
                     changed();
@@ -62,14 +65,24 @@ impl HubTask {
     }
 }
 
-async fn attempt(access: &HubAccess, applier: &mut Applier, admission_works: bool) -> anyhow::Result<()> {
+async fn attempt(
+    access: &HubAccess,
+    client: &mut Option<Client>,
+    applier: &mut Applier,
+    admission_works: bool,
+) -> anyhow::Result<()> {
     let hint = || format!("the hub is not prepared; check {}", access.hub_field);
-    let config = pennant_runtime::client::config_from_secret(access.kubeconfig.as_bytes()).await.with_context(hint)?;
-    let client = pennant_runtime::client::from_config(config, "hub").with_context(hint)?;
-    prepare(&client, applier, &access.webhook).await.with_context(hint)?;
+    let client = match client {
+        Some(client) => client,
+        None => {
+            let config = config_from_secret(access.kubeconfig.as_bytes()).await.with_context(hint)?;
+            client.insert(from_config(config, "hub").with_context(hint)?)
+        }
+    };
+    prepare(client, applier, &access.webhook).await.with_context(hint)?;
     if !admission_works {
         let (url, field) = (&access.webhook.url, access.webhook_field);
-        try_admission(&client)
+        try_admission(client)
             .await
             .with_context(|| format!("the hub cannot use the webhook at {url}; check {field}"))?;
     }

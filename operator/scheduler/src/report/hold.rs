@@ -19,7 +19,7 @@ struct Patience {
 /// For a member that owes an answer to a changed Work.
 const OWED: Patience = Patience { quiet: Duration::from_secs(3), limit: Duration::from_secs(120) };
 /// For a member whose status has not changed when another's has.
-const LIKELY: Patience = Patience { quiet: Duration::from_millis(500), limit: Duration::from_secs(10) };
+const LIKELY: Patience = Patience { quiet: Duration::from_secs(1), limit: Duration::from_secs(10) };
 
 struct Hold {
     began: Instant,
@@ -90,8 +90,8 @@ mod tests {
         let at = |millis| start + Duration::from_millis(millis);
         for (case, b_reports, b_answered, now, want) in [
             ("both have reported", Some((&web, 10)), true, 10, None),
-            ("b may follow", None, true, 10, Some(500)),
-            ("b stayed quiet", None, true, 500, None),
+            ("b may follow", None, true, 10, Some(1000)),
+            ("b stayed quiet", None, true, 1000, None),
             ("b owes an answer", None, false, 500, Some(3000)),
             ("b is down", None, false, 3000, None),
             ("b has a backlog", Some((&other, 20_000)), false, 20_000, Some(23_000)),
