@@ -62,7 +62,8 @@ impl Scheduler {
             self.hub.object(self.resources.binding_at(&binding.key), &binding.key).delete(&uid, None).await?;
         }
         let mut state = self.state.lock();
-        if state.deletions.get(id) == deletion.as_ref() {
+        // An orphaning template is still there, and its end is yet to be dealt with.
+        if state.deletions.get(id) == deletion.as_ref() && cached.as_ref() != gone_uid {
             state.deletions.remove(id);
         }
         let succeeded = !orphaned && cached.is_some() && binding.as_ref().is_some_and(|it| it.template_uid == cached);
