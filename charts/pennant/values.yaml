@@ -18,6 +18,8 @@ rbac:
   memberAgent: null
 
 operator:
+  # false leaves the install to an operator that already watches this namespace, and to that operator's image.
+  enabled: true
   replicas: 1
   # true watches every namespace, and needs the operator's rights in all of them.
   allNamespaces: false

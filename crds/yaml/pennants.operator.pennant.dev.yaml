@@ -2767,6 +2767,23 @@ spec:
                 another authority would lock out every client; delete this resource and create
                 it again to change one
               rule: "(has(self.certificates) && has(self.certificates.authorities) && has(self.certificates.authorities.hub) && has(self.certificates.authorities.hub.name) ? self.certificates.authorities.hub.name : '') == (has(oldSelf.certificates) && has(oldSelf.certificates.authorities) && has(oldSelf.certificates.authorities.hub) && has(oldSelf.certificates.authorities.hub.name) ? oldSelf.certificates.authorities.hub.name : '') && (has(self.certificates) && has(self.certificates.authorities) && has(self.certificates.authorities.etcd) && has(self.certificates.authorities.etcd.name) ? self.certificates.authorities.etcd.name : '') == (has(oldSelf.certificates) && has(oldSelf.certificates.authorities) && has(oldSelf.certificates.authorities.etcd) && has(oldSelf.certificates.authorities.etcd.name) ? oldSelf.certificates.authorities.etcd.name : '') && (has(self.certificates) && has(self.certificates.authorities) && has(self.certificates.authorities.frontProxy) && has(self.certificates.authorities.frontProxy.name) ? self.certificates.authorities.frontProxy.name : '') == (has(oldSelf.certificates) && has(oldSelf.certificates.authorities) && has(oldSelf.certificates.authorities.frontProxy) && has(oldSelf.certificates.authorities.frontProxy.name) ? oldSelf.certificates.authorities.frontProxy.name : '')"
+            - fieldPath: .externalHub
+              message: >-
+                adding or removing this would replace the hub; delete this resource and create
+                it again
+              rule: has(self.externalHub) == has(oldSelf.externalHub)
+            - fieldPath: .member
+              message: >-
+                adding or removing this would replace the hub; delete this resource and create
+                it again
+              rule: has(self.member) == has(oldSelf.member)
+            - fieldPath: .etcd.external
+              message: >-
+                adding or removing this would replace the hub; delete this resource and create
+                it again
+              rule: >-
+                (has(self.etcd) && has(self.etcd.external)) == (has(oldSelf.etcd) &&
+                has(oldSelf.etcd.external))
             - fieldPath: .agent.service
               message: this component has no Service; remove this
               rule: "!self.?agent.?service.hasValue()"

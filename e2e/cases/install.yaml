@@ -11,7 +11,7 @@ steps:
     StatefulSet/two-etcd: {replicas: 3}
     PodDisruptionBudget/two-etcd: {spec.maxUnavailable: 1}
     Deployment: {items: {$len: 10}}
-    Secret/one-keys: {metadata.ownerReferences: null, immutable: true}
+    Secret/one-keys: {metadata.ownerReferences: null, immutable: true, annotations: {argocd.argoproj.io/sync-options: "Prune=false,Delete=false"}}
     Secret/two-admin-kubeconfig: present
     Pennant/one: {use: observed, spec: {$is: {}}, conditions.Ready.reason: Progressing, status.components: {$len: 6}}
     Pennant/two:
@@ -24,12 +24,12 @@ topology: false
 in: host
 steps:
 - apply: {Pennant/main: {spec.externalHub: null}}
-- refuse: {Pennant/main: {spec.etcd.replicas: 3}}
-- refuse: {Pennant/main: {spec.etcd.storage.size: 20Gi}}
-- refuse: {Pennant/main: {spec.certificates.authorities.etcd.name: mine}}
-- refuse: {Pennant/main: {spec.certificates.lifetime: 30s}}
-- refuse: {Pennant/main: {spec.scheduler.service.type: NodePort}}
-- refuse: {Pennant/main: {spec.agent.extraArgs: {--log-level: debug}}}
+- refuse: {Pennant/main: {spec.externalHub: null, spec.etcd.replicas: 3}}
+- refuse: {Pennant/main: {spec.externalHub: null, spec.etcd.storage.size: 20Gi}}
+- refuse: {Pennant/main: {spec.externalHub: null, spec.certificates.authorities.etcd.name: mine}}
+- refuse: {Pennant/main: {spec.externalHub: null, spec.certificates.lifetime: 30s}}
+- refuse: {Pennant/main: {spec.externalHub: null, spec.scheduler.service.type: NodePort}}
+- refuse: {Pennant/main: {spec.externalHub: null, spec.agent.extraArgs: {--log-level: debug}}}
 - refuse: {Pennant/other: {spec.etcd.replicas: 1}}
 - refuse: {Pennant/not.a.service.name: {}}
 ---
@@ -117,6 +117,7 @@ steps:
 - delete: [Pennant/main]
 - expect: {Secret/main-apiserver-credentials: absent}
 - delete: [Secret/main-keys]
+- patch: {PersistentVolumeClaim/data-main-etcd-0: {metadata.labels: null}}
 - apply: {Pennant/main: {spec.externalHub: null}}
 - expect: {Pennant/main: {conditions.Ready: {reason: KeysMissing, message: {$re: data-main-etcd-0}}}}
 - hold: {Secret/main-keys: absent}
@@ -141,10 +142,9 @@ karmada: lacks
 topology: false
 in: host
 steps:
-- apply: {Secret/hub: {use: deadHub}, Pennant/main: {}}
-- expect: {Deployment: {items: {$len: 3}}}
-- patch:
-    Pennant/main:
+- apply:
+    Secret/hub: {use: deadHub}
+    Pennant/main: &edge
       spec.externalHub: null
       spec.member: {hub: {kubeconfigSecretRef: {name: hub}}, cluster: {name: edge, region: north}}
 - expect:
@@ -152,8 +152,8 @@ steps:
     Deployment/main-agent: {container.args: {$has: --cluster-region=north}, pod.automountServiceAccountToken: true}
     Service/main-webhook: absent
     Secret/main-webhook-credentials: absent
-- refuse: {Pennant/main: {spec.member.cluster.name: other}}
-- refuse: {Pennant/main: {spec.scheduler.replicas: 2}}
+- refuse: {Pennant/main: {<<: *edge, spec.member: {hub: {kubeconfigSecretRef: {name: hub}}, cluster: {name: other}}}}
+- refuse: {Pennant/main: {<<: *edge, spec.scheduler.replicas: 2}}
 ---
 name: secrets-services-and-accounts-are-repaired
 karmada: lacks
@@ -174,3 +174,39 @@ steps:
     Deployment/main-scheduler: {labels: {operator.pennant.dev/install: main}, replicas: 1}
     Deployment/main-agent: {spec: $same}
     ServiceAccount/main-agent: present
+---
+name: an-edit-cannot-change-the-kind-of-install
+karmada: lacks
+topology: false
+in: host
+steps:
+- apply:
+    Pennant/managed: {spec.externalHub: null}
+    Pennant/external: {}
+    Pennant/member: &member
+      spec.externalHub: null
+      spec.member: {hub: {kubeconfigSecretRef: {name: hub}}, cluster: {name: edge}}
+- refuse: {Pennant/managed: {spec.externalHub.kubeconfigSecretRef.name: hub}}
+- refuse: {Pennant/managed: *member}
+- refuse:
+    Pennant/managed:
+      spec.externalHub: null
+      spec.etcd.external: {endpoints: ["https://etcd.test:2379"], secretRef: {name: etcd}}
+- refuse: {Pennant/external: {spec.externalHub: null}}
+- refuse: {Pennant/member: {spec.externalHub: null, spec.member: null}}
+---
+name: an-external-etcd-replaces-the-statefulset
+karmada: lacks
+topology: false
+in: host
+steps:
+- apply:
+    Secret/etcd: {stringData: {ca.crt: a, tls.crt: b, tls.key: c}}
+    Pennant/main:
+      spec.externalHub: null
+      spec.etcd.external: {endpoints: ["https://etcd.test:2379"], secretRef: {name: etcd}}
+- expect:
+    Pennant/main: {use: observed, conditions.Ready.reason: Progressing, status.components: {$len: 5}}
+    Deployment/main-apiserver: {container.args: {$has: "--etcd-servers=https://etcd.test:2379"}}
+    StatefulSet/main-etcd: absent
+- refuse: {Pennant/main: {spec.externalHub: null, spec.etcd: null}}

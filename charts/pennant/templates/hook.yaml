@@ -3,7 +3,7 @@ helm.sh/hook: pre-install,pre-upgrade
 helm.sh/hook-weight: {{ quote . }}
 helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
 {{- end }}
-{{- if .Values.hook.enabled }}
+{{- if and .Values.operator.enabled .Values.hook.enabled }}
 {{- $name := printf "%s-crd" .Release.Name }}
 {{- $role := printf "%s:crd" (include "pennant.clusterName" .) }}
 {{- $options := mergeOverwrite (omit .Values.operator "sidecars" | deepCopy) .Values.hook }}

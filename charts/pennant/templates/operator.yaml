@@ -1,3 +1,12 @@
+{{- if .Values.operator.enabled }}
+{{- /* Operators in one namespace would share a lease, and the leader's image would go to every install. */}}
+{{- range (lookup "apps/v1" "Deployment" .Release.Namespace "").items }}
+{{- $labels := .metadata.labels | default dict }}
+{{- $release := get $labels "app.kubernetes.io/instance" }}
+{{- if and (eq (get $labels "app.kubernetes.io/name") "pennant") (eq (get $labels "app.kubernetes.io/component") "operator") (ne $release $.Release.Name) }}
+{{- fail (printf "the release %s already runs an operator in this namespace; set operator.enabled=false to share it, or use another namespace" $release) }}
+{{- end }}
+{{- end }}
 {{- $operator := .Values.operator }}
 {{- $flags := dict "image" (include "pennant.image" .) "metrics-address" "0.0.0.0:8080" "log-format" "json" "log-level" $operator.logLevel }}
 {{- if $operator.allNamespaces }}{{ $_ := set $flags "all-namespaces" "" }}{{ end }}
@@ -57,4 +66,5 @@ spec:
     relabelings:
     - {action: replace, targetLabel: install, replacement: {{ printf "%s/%s" .Release.Namespace (include "pennant.name" .) | quote }}}
     - {action: replace, targetLabel: component, replacement: operator}
+{{- end }}
 {{- end }}

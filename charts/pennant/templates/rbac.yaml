@@ -1,3 +1,4 @@
+{{- if .Values.operator.enabled }}
 {{- $name := printf "%s-operator" .Release.Name }}
 {{- $wide := .Values.operator.allNamespaces }}
 {{- $kind := $wide | ternary "ClusterRole" "Role" }}
@@ -56,6 +57,7 @@ metadata:
   namespace: {{ .Release.Namespace | quote }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}-lease}
 subjects: {{ $subjects }}
+{{- end }}
 {{- if kindIs "bool" .Values.rbac.memberAgent | ternary .Values.rbac.memberAgent .Values.pennant.spec.member }}
 ---
 # The chart grants this, so that the operator need not be able to.

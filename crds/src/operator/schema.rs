@@ -172,6 +172,17 @@ pub fn spec_rules() -> Vec<Value> {
             "another authority would lock out every client; delete this resource and create it again to change one",
         ),
     ];
+    for (field, is_set) in [
+        (".externalHub", "has(SPEC.externalHub)"),
+        (".member", "has(SPEC.member)"),
+        (".etcd.external", "(has(SPEC.etcd) && has(SPEC.etcd.external))"),
+    ] {
+        rules.push(field_rule(
+            field,
+            ["self", "oldSelf"].map(|root| is_set.replace("SPEC", root)).join(" == "),
+            "adding or removing this would replace the hub; delete this resource and create it again",
+        ));
+    }
     for component in ["agent", "scheduler", "controllerManager"] {
         let rule = format!("!self.?{component}.?service.hasValue()");
         rules.push(field_rule(&format!(".{component}.service"), rule, "this component has no Service; remove this"));

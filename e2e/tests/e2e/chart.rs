@@ -1,7 +1,11 @@
 //! What the chart renders. `make e2e-pods` installs it for real.
 
 use anyhow::{Context, Result, ensure};
-use pennant_e2e::{fleet::run, repository};
+use pennant_e2e::{
+    conformance::Run,
+    fleet::{HOST, run},
+    repository,
+};
 use serde_json::{Value, json};
 use tokio::process::Command;
 
@@ -14,6 +18,7 @@ pub fn tests() -> Vec<Test> {
         Test::standalone("only_a_member_agent_gets_rights_beyond_the_namespace", rights),
         Test::standalone("the_operator_and_the_hook_take_pod_options", pod_options),
         Test::standalone("a_bad_value_is_refused_by_name", bad_values),
+        Test::parallel("a_namespace_takes_one_operator", one_operator).on_host(),
     ]
 }
 
@@ -101,5 +106,28 @@ async fn bad_values() -> Result<()> {
         let error = render(values).await.err().context(want)?.to_string();
         ensure!(error.contains(want), "{error}");
     }
+    Ok(())
+}
+
+async fn one_operator(test: Run) -> Result<()> {
+    test.steps(
+        "- in: host\n  apply: {Deployment/running: {labels: {app.kubernetes.io/name: pennant, \
+         app.kubernetes.io/instance: first, app.kubernetes.io/component: operator}}}",
+    )
+    .await?;
+    let render = async |release: &str, enabled: bool| {
+        let mut helm = Command::new(programs().tools.join("bin/helm"));
+        helm.args(["template", release, "--dry-run=server", "--namespace", test.namespace()])
+            .arg(repository("charts/pennant"))
+            .arg(format!("--set=operator.enabled={enabled}"))
+            .arg("--kubeconfig")
+            .arg(test.fleet().kubeconfig(HOST));
+        run(&mut helm).await
+    };
+    render("first", true).await?;
+    let error = render("second", true).await.err().context("a second operator was rendered")?.to_string();
+    ensure!(error.contains("operator.enabled=false"), "{error}");
+    let objects: Vec<Value> = serde_saphyr::from_multiple(&render("second", false).await?)?;
+    ensure!(objects.len() == 1 && objects[0]["kind"] == "Pennant", "without an operator there is {objects:?}");
     Ok(())
 }

@@ -18,6 +18,7 @@ use crate::harness::Test;
 pub fn tests() -> Vec<Test> {
     [
         Test::parallel("keys_that_admission_adds_outlive_the_users_last_key", injected_keys_stay),
+        Test::parallel("a_label_on_the_claim_template_does_not_block_edits", claim_template),
         Test::parallel("an_autoscaler_keeps_replicas_until_the_spec_names_them", autoscaler),
         Test::parallel("default_pods_pass_the_restricted_level", restricted),
         Test::parallel("fifty_edits_end_where_a_fresh_install_does", chain::check),
@@ -61,6 +62,24 @@ async fn injected_keys_stay(run: Run) -> Result<()> {
             }
         }
     }
+    Ok(())
+}
+
+async fn claim_template(run: Run) -> Result<()> {
+    const ETCD: &str = "StatefulSet/main-etcd";
+    set_spec(&run, &json!({})).await?;
+    set_spec(&run, &json!({"suspend": true})).await?;
+    // The template is immutable, so the label can only come with a new StatefulSet, as it does from admission.
+    let mut etcd = read(&run, ETCD).await?;
+    etcd["metadata"] = json!({"name": "main-etcd", "labels": etcd["metadata"]["labels"]});
+    etcd["spec"]["volumeClaimTemplates"][0]["metadata"]["labels"]["backup"] = "daily".into();
+    let host = run.fleet().server(HOST)?;
+    host.delete(&run.path(HOST, ETCD).await?).await?;
+    host.create(&run.path(HOST, "StatefulSet").await?, &etcd).await?;
+
+    let pennant = set_spec(&run, &json!({"etcd": {"podLabels": {"a": "b"}}})).await?;
+    let labels = read(&run, ETCD).await?["spec"]["template"]["metadata"]["labels"].take();
+    ensure!(labels["a"] == "b", "the edit did not arrive: {}", pennant["status"]["conditions"]);
     Ok(())
 }
 

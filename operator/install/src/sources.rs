@@ -4,7 +4,6 @@ use jiff::Timestamp;
 use k8s_openapi::api::core::v1::{PersistentVolumeClaim, Secret};
 use kube::api::{ListParams, PostParams};
 use kube::config::Kubeconfig;
-use kube::core::Selector;
 use kube::{Api, Client, ResourceExt};
 use pennant_crds::operator::KubeconfigRef;
 use serde_json::{Value, json};
@@ -92,17 +91,21 @@ impl Reader<'_> {
         };
         let chosen =
             self.install.spec.certificates.as_ref().and_then(|spec| spec.authorities.clone()).unwrap_or_default();
-        for (field, reference, authority) in [
+        let mut taken = Vec::new();
+        for (role, reference, authority) in [
             ("hub", chosen.hub, &mut keys.hub),
             ("etcd", chosen.etcd, &mut keys.etcd),
             ("frontProxy", chosen.front_proxy, &mut keys.front_proxy),
         ] {
             let Some(reference) = reference else { continue };
-            let field = format!("spec.certificates.authorities.{field}");
+            let field = format!("spec.certificates.authorities.{role}");
             let invalid = |cause| Problem::invalid_secret(&field, &reference.name, cause);
             let entries = self.users_secret(&field, &reference.name).await?;
-            match entries.and_then(|entries| Authority::parse(&entries, "tls").map_err(invalid)) {
-                Ok(users) => *authority = users,
+            match entries.and_then(|entries| Authority::of_user(&entries, &taken, Timestamp::now()).map_err(invalid)) {
+                Ok(users) => {
+                    taken.push((role, users.public_key.clone()));
+                    *authority = users;
+                }
                 Err(problem) => return Ok(Err(problem)),
             }
         }
@@ -125,7 +128,9 @@ impl Reader<'_> {
         let entries = Keys::generate(Timestamp::now())?;
         // No owner, so that it outlives the resource; immutable, and created rather than applied, so that nothing
         // can overwrite it.
-        let mut secret = credentials::secret(json!({"name": name, "labels": install.labels()}), &entries);
+        let keep = json!({"argocd.argoproj.io/sync-options": "Prune=false,Delete=false"});
+        let metadata = json!({"name": name, "labels": install.labels(), "annotations": keep});
+        let mut secret = credentials::secret(metadata, &entries);
         secret["immutable"] = true.into();
         let secrets = Api::<Secret>::namespaced(self.client.clone(), &install.namespace);
         secrets.create(&PostParams::default(), &serde_json::from_value(secret)?).await?;
@@ -144,7 +149,7 @@ impl Reader<'_> {
             return Ok(Err(unusable(error.to_string())));
         }
         // The parser's own error would quote the text.
-        Ok(Kubeconfig::from_yaml(&text).map_err(|_| unusable("it is not valid YAML".into())))
+        Ok(Kubeconfig::from_yaml(&text).map(current_context_only).map_err(|_| unusable("it is not valid YAML".into())))
     }
 
     async fn own_secret(&self, name: &str) -> kube::Result<Option<Value>> {
@@ -163,13 +168,45 @@ impl Reader<'_> {
         Ok(secret.as_ref().map(credentials::entries).ok_or_else(missing))
     }
 
+    /// By name, as the StatefulSet finds them: a claim restored from a snapshot may have no labels.
     async fn etcd_claims(&self) -> kube::Result<Vec<PersistentVolumeClaim>> {
-        let claims = Api::namespaced(self.client.clone(), &self.install.namespace);
-        let selector = Selector::from_iter(self.install.selector(Component::Etcd));
-        Ok(claims.list(&ListParams::default().labels_from(&selector)).await?.items)
+        let api = Api::<PersistentVolumeClaim>::namespaced(self.client.clone(), &self.install.namespace);
+        let prefix = format!("data-{}-", self.install.name_of(Component::Etcd));
+        let mut claims = api.list(&ListParams::default()).await?.items;
+        claims.retain(|claim| claim.name_any().strip_prefix(&prefix).is_some_and(|rest| rest.parse::<u32>().is_ok()));
+        Ok(claims)
     }
 }
 
 fn entry(entries: &Entries, field: &str, secret: &str, key: &str) -> Result<String, Problem> {
     entries.get(key).cloned().ok_or_else(|| Problem::invalid_secret(field, secret, format!("has no key {key}; add it")))
+}
+
+/// The result is copied to pods, which must not get the user's credentials for other clusters.
+fn current_context_only(mut kubeconfig: Kubeconfig) -> Kubeconfig {
+    kubeconfig.contexts.retain(|named| Some(&named.name) == kubeconfig.current_context.as_ref());
+    let context = kubeconfig.contexts.first().and_then(|named| named.context.clone()).unwrap_or_default();
+    kubeconfig.clusters.retain(|named| named.name == context.cluster);
+    kubeconfig.auth_infos.retain(|named| Some(&named.name) == context.user.as_ref());
+    kubeconfig
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_current_context_of_a_kubeconfig_is_kept() {
+        let kubeconfig = |names: &[&str]| -> Kubeconfig {
+            let each = |item: fn(&str) -> Value| -> Value { names.iter().copied().map(item).collect() };
+            serde_json::from_value(json!({
+                "current-context": "hub",
+                "contexts": each(|name| json!({"name": name, "context": {"cluster": name, "user": name}})),
+                "clusters": each(|name| json!({"name": name, "cluster": {"server": name}})),
+                "users": each(|name| json!({"name": name, "user": {"token": name}})),
+            }))
+            .unwrap()
+        };
+        assert_eq!(json!(current_context_only(kubeconfig(&["other", "hub", "last"]))), json!(kubeconfig(&["hub"])));
+    }
 }

@@ -24,6 +24,7 @@ pub struct Authority {
     pub certificate: String,
     pub key: String,
     pub not_after: Timestamp,
+    pub public_key: Vec<u8>,
     pem: Pem,
     issuer: Issuer<'static, KeyPair>,
 }
@@ -80,9 +81,12 @@ impl Authority {
     /// Reads `STEM.crt` and `STEM.key`. The error continues the sentence "Secret NAME ...", and quotes neither.
     pub fn parse(entries: &Entries, stem: &str) -> Result<Self, String> {
         let entry = |name: String| entries.get(&name).cloned().ok_or(format!("has no key {name}; add it"));
-        let (certificate, key) = (entry(format!("{stem}.crt"))?, entry(format!("{stem}.key"))?);
+        let (mut certificate, key) = (entry(format!("{stem}.crt"))?, entry(format!("{stem}.key"))?);
         let unreadable = || format!("has no certificate in {stem}.crt; put the authority's there, in PEM");
-        let (_, pem) = parse_x509_pem(certificate.as_bytes()).map_err(|_| unreadable())?;
+        let (rest, pem) = parse_x509_pem(certificate.as_bytes()).map_err(|_| unreadable())?;
+        // Trusting the rest of a chain would let in whoever else its root has signed for.
+        let first = certificate.get(..certificate.len() - rest.len()).ok_or_else(unreadable)?;
+        certificate = first.to_owned();
         let parsed = pem.parse_x509().map_err(|_| unreadable())?;
         if !parsed.is_ca() {
             return Err(format!("has a certificate in {stem}.crt that may not sign others; use one with CA:TRUE"));
@@ -94,8 +98,24 @@ impl Authority {
             return Err(format!("has a {stem}.key that does not belong to {stem}.crt; put the matching key there"));
         }
         let not_after = expiry(&parsed).ok_or_else(unreadable)?;
+        let public_key = pair.public_key_raw().to_vec();
         let issuer = Issuer::from_ca_cert_pem(&certificate, pair).map_err(|_| unreadable())?;
-        Ok(Self { certificate, key, not_after, pem, issuer })
+        Ok(Self { certificate, key, not_after, public_key, pem, issuer })
+    }
+
+    /// Reads a user's Secret. `taken` has the public key of each role that already has an authority.
+    pub fn of_user(entries: &Entries, taken: &[(&str, Vec<u8>)], now: Timestamp) -> Result<Self, String> {
+        let authority = Self::parse(entries, "tls")?;
+        if authority.not_after <= now {
+            return Err(format!("has a tls.crt that expired at {}; renew it with the same key", authority.not_after));
+        }
+        match taken.iter().find(|(_, key)| *key == authority.public_key) {
+            Some((role, _)) => Err(format!(
+                "has the same key as the {role} authority, so a client of one could pass as a client of the other; \
+                 give each its own key"
+            )),
+            None => Ok(authority),
+        }
     }
 
     pub fn issue(&self, leaf: &Leaf, lifetime: SignedDuration, now: Timestamp) -> Result<Pair, rcgen::Error> {

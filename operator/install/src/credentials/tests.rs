@@ -98,3 +98,18 @@ fn an_unusable_authority_is_explained_without_quoting_it() {
         assert!(error.starts_with(want) && !error.contains("garbage"), "{error}");
     }
 }
+
+#[test]
+fn a_users_authority_is_one_current_certificate_with_a_key_of_its_own() {
+    let keys = Keys::generate(START).unwrap();
+    let chain = format!("{}{}", keys["hub-ca.crt"], keys["etcd-ca.crt"]);
+    let entries = Entries::from([("tls.crt".into(), chain), ("tls.key".into(), keys["hub-ca.key"].clone())]);
+    let other = Authority::parse(&keys, "etcd-ca").unwrap().public_key;
+    let authority = Authority::of_user(&entries, &[("etcd", other)], START).unwrap();
+    assert_eq!(authority.certificate, keys["hub-ca.crt"]);
+
+    let expired = Authority::of_user(&entries, &[], authority.not_after).err().unwrap();
+    assert!(expired.starts_with("has a tls.crt that expired"), "{expired}");
+    let shared = Authority::of_user(&entries, &[("hub", authority.public_key)], START).err().unwrap();
+    assert!(shared.starts_with("has the same key as the hub authority"), "{shared}");
+}

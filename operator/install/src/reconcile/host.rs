@@ -11,6 +11,7 @@ use crate::apply::{Address, Applier, resource};
 use crate::drift::stamped;
 use crate::install::{COMPONENT_LABEL, Component, INSTALL_LABEL, Install};
 use crate::problem::Problem;
+use crate::render::MEMBERS_LABEL;
 
 pub struct Host<'a> {
     pub context: &'a Context,
@@ -106,6 +107,14 @@ impl<'a> Host<'a> {
             && let Some(spec) = wanted["spec"].as_object_mut()
         {
             spec.remove("replicas");
+        }
+        // The claim templates are one immutable value, so they must go back with whatever admission added to them.
+        // Those of another number of members do not, so that the API server refuses to resize that etcd.
+        if let Some(claims) = wanted.pointer_mut("/spec/volumeClaimTemplates")
+            && let Some(stored) = live.map(|live| &live["spec"]["volumeClaimTemplates"])
+            && stored[0]["metadata"]["labels"][MEMBERS_LABEL] == claims[0]["metadata"]["labels"][MEMBERS_LABEL]
+        {
+            *claims = stored.clone();
         }
         wanted
     }

@@ -50,6 +50,8 @@ fn applicable(mut common: PodOptions, component: Component, own: &PodOptions) ->
     }
     if component == Component::Etcd {
         common.replicas = None;
+        // A budget that suits stateless pods could let a drain take the majority.
+        common.disruption_budget = None;
     }
     let own_type = own.service.as_ref().and_then(|service| service.r#type);
     if let Some(service) = &mut common.service
@@ -61,7 +63,13 @@ fn applicable(mut common: PodOptions, component: Component, own: &PodOptions) ->
 }
 
 fn check_schemaless(field: &str, options: &PodOptions) -> Result<(), Problem> {
-    let options = merged(Value::Null, &json!(options));
+    // Such a patch would vanish from the checks below, and still be merged.
+    let options = json!(options);
+    if let Some(name) = ["podTemplate", "strategy"].into_iter().find(|name| options[name]["$patch"] == "delete") {
+        let cause = "the whole of it cannot be deleted; put $patch on the field to remove";
+        return Err(Problem::invalid_spec(format!("{field}.{name}.$patch"), cause));
+    }
+    let options = merged(Value::Null, &options);
     let at = |name: &str| (format!("{field}.{name}"), &options[name]);
     check::<Vec<core::LocalObjectReference>>(at("imagePullSecrets"))?;
     check::<core::ResourceRequirements>(at("resources"))?;

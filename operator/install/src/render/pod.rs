@@ -39,8 +39,8 @@ pub fn template(install: &Install, component: Component, options: &Options, fact
         spec.retain(|field, value| field != "affinity" || *value != json!({}));
     }
     if let Some(Value::Array(constraints)) = template["spec"].get_mut("topologySpreadConstraints") {
-        for constraint in constraints.iter_mut().filter(|constraint| constraint["labelSelector"].is_null()) {
-            constraint["labelSelector"] = json!({"matchLabels": install.selector(component)});
+        for constraint in constraints.iter_mut().filter_map(Value::as_object_mut) {
+            constraint.entry("labelSelector").or_insert_with(|| json!({"matchLabels": install.selector(component)}));
         }
     }
     Ok(template)

@@ -123,6 +123,11 @@ fn a_bad_option_is_named_by_its_path() {
         (json!({"agent": {"sidecars": [{"name": "a", "port": 1}]}}), "spec.agent.sidecars[0].port: no such field"),
         (json!({"agent": {"sidecars": [{"name": "agent"}]}}), "spec.agent.sidecars[0].name: this is the name"),
         (json!({"webhook": {"podTemplate": {"hostNetwork": true}}}), "spec.webhook.podTemplate.hostNetwork: no such"),
+        (
+            json!({"agent": {"podTemplate": {"$patch": "delete", "spec": {"topologySpreadConstraints": ["x"]}}}}),
+            "spec.agent.podTemplate.$patch: the whole of it",
+        ),
+        (json!({"common": {"strategy": {"$patch": "delete", "type": 1}}}), "spec.common.strategy.$patch: the whole"),
         (json!({"agent": {"podTemplate": {"spec": null}}}), "spec.agent.podTemplate: it removes the container agent"),
         (
             json!({"apiServer": {"podTemplate": {"metadata": {"labels": {"app.kubernetes.io/name": "x"}}}}}),
@@ -192,4 +197,12 @@ fn parts_that_would_clash_are_not_inherited() {
     );
     assert_eq!(find(&spec, "Service", "main-apiserver")["spec"]["loadBalancerClass"], "a");
     assert_eq!(pod(&spec, Component::Webhook)["containers"][1], json!({"name": "proxy", "image": "proxy:2"}));
+}
+
+#[test]
+fn etcd_does_not_take_the_common_budget() {
+    for budget in [json!({"maxUnavailable": "100%"}), json!({"enabled": false})] {
+        let spec = json!({"common": {"disruptionBudget": budget}, "etcd": {"replicas": 3}});
+        assert_eq!(find(&spec, "PodDisruptionBudget", "main-etcd")["spec"]["maxUnavailable"], 1, "{budget}");
+    }
 }
