@@ -85,7 +85,7 @@ pub async fn reconcile(pennant: &Pennant, context: &Context, memory: &mut Memory
 /// Brings the host's objects in line with the spec, and returns the way into the hub if there is one to prepare.
 async fn converge(host: &mut Host<'_>, status: &mut PennantStatus) -> anyhow::Result<Option<HubAccess>> {
     let (context, install) = (host.context, host.install);
-    let reader = Reader { client: &context.client, cache: &context.cache, install };
+    let reader = Reader { client: &context.client, install };
     let sources = reader.sources(&mut host.problems).await?;
 
     // Certificates come first, so that they are renewed even while the rest of the spec is invalid.

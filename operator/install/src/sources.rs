@@ -9,7 +9,6 @@ use pennant_crds::operator::KubeconfigRef;
 use serde_json::{Value, json};
 
 use crate::apply::{Address, resource};
-use crate::cache::Cache;
 use crate::credentials::{self, Authority, Entries, Keys, Sources};
 use crate::install::{Component, Install};
 use crate::problem::Problem;
@@ -24,7 +23,6 @@ pub fn secret_address(install: &Install, name: &str) -> Address {
 
 pub struct Reader<'a> {
     pub client: &'a Client,
-    pub cache: &'a Cache,
     pub install: &'a Install,
 }
 
@@ -152,12 +150,9 @@ impl Reader<'_> {
         Ok(Kubeconfig::from_yaml(&text).map(current_context_only).map_err(|_| unusable("it is not valid YAML".into())))
     }
 
+    /// Not from the cache, which may still hold keys that were deleted: certificates from those would be orphans.
     async fn own_secret(&self, name: &str) -> kube::Result<Option<Value>> {
-        let address = secret_address(self.install, name);
-        match self.cache.get(&address) {
-            Some(secret) => Ok(Some(secret)),
-            None => address.get(self.client).await,
-        }
+        secret_address(self.install, name).get(self.client).await
     }
 
     /// Read afresh each time: watching Secrets that are not ours would mean watching them all.
