@@ -180,8 +180,6 @@ async fn etcd_restart(site: &Site) -> Result<()> {
 async fn more_installs(site: &Site) -> Result<()> {
     let mut spec = site.exposure();
     spec["etcd"] = json!({"replicas": 3});
-    // Two installs must fit a small machine.
-    spec["common"] = json!({"resources": {}});
     spec["certificates"]["authorities"] = json!({"hub": {"name": "own-authority"}});
     let authority = own_authority(site, "own-authority").await?;
     site.create("second", spec).await?;
