@@ -28,6 +28,13 @@ use crate::metrics;
 const NOTEWORTHY_WAIT: Duration = Duration::from_secs(10);
 /// Repairs closer together than this are a fight with something in the member, and are spaced out.
 const FIGHT: Duration = Duration::from_secs(60);
+/// No watch shows a foreign object, so it is looked at again this often.
+const CONFLICT_POLL: Duration = Duration::from_secs(60);
+
+/// A foreign object is in the way. That is a state to report, and no failure of the agent.
+#[derive(Debug, thiserror::Error)]
+#[error("{0} already exists in the member and {1}")]
+struct Conflict(ObjectId, &'static str);
 
 enum Step {
     InSync,
@@ -97,6 +104,9 @@ impl Member {
         };
         state.edit_progress(order, |progress| progress.waiting_since = None);
         state.conclude(order, verdict);
+        if failure.take_if(|error| error.is::<Conflict>()).is_some() {
+            self.queue.schedule(&order.key.name, Job::Deliver, Instant::now() + CONFLICT_POLL);
+        }
         failure.map_or(Ok(()), Err)
     }
 
@@ -162,7 +172,7 @@ impl Member {
         };
         if let Some(conflict) = conflict {
             self.state.lock().edit_progress(order, |progress| progress.conflicted = true);
-            bail!("{id} already exists in the member and {conflict}");
+            bail!(Conflict(id.clone(), conflict));
         }
         ensure!(!live.terminating, "{id} is being deleted in the member, and is made again once it is gone");
 
