@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
+use tokio::sync::Mutex;
 
 use super::site::Site;
 use crate::wait::{eventually, throughout};
@@ -11,6 +12,9 @@ pub const SECRET: &str = "/api/v1/namespaces/demo/secrets/traffic";
 
 /// One round, on a new connection. A write that fails is not tried again.
 pub async fn round(site: &Site) -> Result<()> {
+    // Rounds edit one Secret, so one that overlapped another could wait for a value that has been replaced.
+    static TURN: Mutex<()> = Mutex::const_new(());
+    let _turn = TURN.lock().await;
     let (hub, mark) = (site.hub("main").await?, json!({"round": rand::random::<u32>().to_string()}));
     let policy = json!({
         "apiVersion": "policy.karmada.io/v1alpha1", "kind": "PropagationPolicy", "metadata": {"name": "traffic", "annotations": mark},
