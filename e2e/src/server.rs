@@ -46,7 +46,9 @@ impl Server {
     /// The API server of a kubeconfig, named after the file.
     pub async fn connect(kubeconfig: &Path) -> Result<Self> {
         let file = Kubeconfig::read_from(kubeconfig)?;
-        let config = Config::from_custom_kubeconfig(file, &Default::default()).await?;
+        let mut config = Config::from_custom_kubeconfig(file, &Default::default()).await?;
+        // Another control plane's local fleet may serve its CA's own certificate, which rustls never accepts.
+        config.accept_invalid_certs |= config.cluster_url.host() == Some("127.0.0.1");
         Self::new(&kubeconfig.file_stem().unwrap_or_default().to_string_lossy(), config)
     }
 
