@@ -91,8 +91,7 @@ impl Member {
             // What an earlier agent reported stands until the member can be seen.
             (None, Some(_)) if order.was_applied() => return Ok(()),
             (None, Some(reason)) => {
-                let mut since = started;
-                state.edit_progress(order, |progress| since = *progress.waiting_since.get_or_insert(started));
+                let since = state.waiting_since(order, started);
                 if started < since + NOTEWORTHY_WAIT {
                     self.queue.schedule(&order.key.name, Job::Deliver, since + NOTEWORTHY_WAIT);
                     return Ok(());

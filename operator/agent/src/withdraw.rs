@@ -152,9 +152,7 @@ impl Member {
     }
 
     fn waited(&self, order: &Order) -> Duration {
-        let mut since = Instant::now();
-        self.state.lock().edit_progress(order, |progress| since = *progress.waiting_since.get_or_insert(since));
-        since.elapsed()
+        self.state.lock().waiting_since(order, Instant::now()).elapsed()
     }
 
     /// A move can be undone, and a watch can lag, so the hub is asked whether the order still stands.

@@ -121,6 +121,13 @@ impl State {
         }
     }
 
+    /// Since when the Work has waited. The first call starts the clock.
+    pub fn waiting_since(&mut self, order: &Order, now: Instant) -> Instant {
+        let mut since = now;
+        self.edit_progress(order, |progress| since = *progress.waiting_since.get_or_insert(now));
+        since
+    }
+
     /// Whether the Work's present spec has been tried, with or without success.
     pub fn is_tried(&self, order: &Order) -> bool {
         self.progress(order).is_some_and(|progress| progress.generation == order.generation)
