@@ -16,18 +16,26 @@ use crate::{lease, metrics};
 
 /// Connects with a kubeconfig file or, without one, as kubectl or a pod would. `server` labels the metrics.
 pub async fn connect(kubeconfig: Option<&Path>, server: &str) -> anyhow::Result<Client> {
-    let config = match kubeconfig {
-        Some(path) => {
+    Ok(from_config(config(kubeconfig, None).await?, server)?)
+}
+
+/// Reads a context of a kubeconfig file or, without one, of those that kubectl or a pod would use.
+pub async fn config(kubeconfig: Option<&Path>, context: Option<&str>) -> anyhow::Result<Config> {
+    let options = KubeConfigOptions { context: context.map(str::to_owned), ..KubeConfigOptions::default() };
+    match (kubeconfig, context) {
+        (Some(path), _) => {
             let describe = || format!("cannot use the kubeconfig {}", path.display());
             let file = std::fs::read(path).with_context(describe)?;
             // Parsed twice: only `read_from` resolves relative paths, and only `parse` keeps the text out of errors.
             parse(&file).with_context(describe)?;
             let kubeconfig = Kubeconfig::read_from(path).with_context(describe)?;
-            Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await.with_context(describe)?
+            Config::from_custom_kubeconfig(kubeconfig, &options).await.with_context(describe)
         }
-        None => Config::infer().await.context("no kubeconfig was given, and none was found")?,
-    };
-    Ok(from_config(config, server)?)
+        (None, Some(context)) => {
+            Config::from_kubeconfig(&options).await.with_context(|| format!("cannot use the context {context:?}"))
+        }
+        (None, None) => Config::infer().await.context("no kubeconfig was given, and none was found"),
+    }
 }
 
 /// Builds a client. `server` labels the metrics.

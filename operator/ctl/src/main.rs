@@ -1,0 +1,47 @@
+//! The command line of Pennant: flags and wiring only.
+
+mod access;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use crate::access::Access;
+
+/// Controls a Pennant hub and its members.
+#[derive(Parser)]
+#[command(name = "pennantctl", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    access: Access,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Print a completion script for a shell
+    Completion { shell: clap_complete::Shell },
+}
+
+fn main() -> ExitCode {
+    let Arguments { command, access } = Arguments::parse();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let outcome = runtime.map_err(anyhow::Error::from).and_then(|runtime| runtime.block_on(run(command, &access)));
+    outcome.unwrap_or_else(|error| {
+        output::warn(format_args!("error: {error:#}"));
+        ExitCode::FAILURE
+    })
+}
+
+async fn run(command: Command, _access: &Access) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Completion { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "pennantctl", &mut script);
+            output::say(String::from_utf8(script)?.trim_end());
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
