@@ -14,8 +14,24 @@ pub const MANAGED: &str = "karmada.io/managed";
 pub const HUB: &str = "pennant.dev/hub";
 /// On a member's object that was there before Pennant managed it.
 pub const ADOPTED: &str = "pennant.dev/adopted";
-/// On a Cluster: the labels, annotations and topology that its Pull agent last declared.
+/// On a Cluster: the labels, annotations and topology that its member declared. On a certificate request: those that it asks for.
 pub const DECLARED: &str = "pennant.dev/declared";
+/// No member may declare a label or annotation that starts with this.
+pub const PENNANT_PREFIX: &str = "pennant.dev/";
+/// A label of a Cluster: the registration whose certificates may act for it.
+pub const REGISTRATION: &str = "pennant.dev/registration";
+/// A label of a role or binding on the hub: the cluster whose Pull agent it is for.
+pub const AGENT_OF: &str = "pennant.dev/agent-of";
+/// On a certificate request: the `spec.id` of the member that makes it.
+pub const MEMBER_ID: &str = "pennant.dev/member-id";
+/// On a bootstrap token: the one registration that its holder may take the place of.
+pub const REPLACES: &str = "pennant.dev/replaces";
+// On a bootstrap token and, but for the first, on each Cluster that it registers: what the member may claim.
+pub const ALLOWED_NAMES: &str = "pennant.dev/allowed-names";
+pub const ALLOWED_LABELS: &str = "pennant.dev/allowed-labels";
+pub const ALLOWED_PROVIDERS: &str = "pennant.dev/allowed-providers";
+pub const ALLOWED_REGIONS: &str = "pennant.dev/allowed-regions";
+pub const ALLOWED_ZONES: &str = "pennant.dev/allowed-zones";
 
 pub const POLICY_ID: &str = "propagationpolicy.karmada.io/permanent-id";
 pub const POLICY_NAMESPACE: &str = "propagationpolicy.karmada.io/namespace";

@@ -157,9 +157,30 @@ pub struct Member {
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(extend("x-kubernetes-validations" = [
+    {"rule": "has(self.bootstrap) != has(self.kubeconfigSecretRef)", "message": "set either bootstrap or kubeconfigSecretRef"}
+]))]
 pub struct MemberHub {
-    /// The agent's kubeconfig for the hub, with its credentials inline: no exec, auth provider or file path.
-    pub kubeconfig_secret_ref: KubeconfigRef,
+    /// Register with a bootstrap token. The agent gets a certificate of its own, and renews it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bootstrap: Option<Bootstrap>,
+    /// A kubeconfig for the hub that you provide and renew, with its credentials inline: no exec, auth provider or
+    /// file path.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kubeconfig_secret_ref: Option<KubeconfigRef>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Bootstrap {
+    /// Where the agent reaches the hub, such as https://hub.example.com.
+    #[schemars(length(max = 300), regex(pattern = schema::HTTPS_ORIGIN))]
+    pub url: String,
+    /// The hash of the hub's certificate authority, as `pennantctl token hash` prints it.
+    #[schemars(length(max = 71), regex(pattern = r"^sha256:[0-9a-f]{64}$"))]
+    pub ca_cert_hash: String,
+    /// A Secret with the token under the key `token`. It may be deleted once the cluster is registered.
+    pub token_secret_ref: SecretRef,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]

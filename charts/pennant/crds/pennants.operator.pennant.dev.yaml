@@ -1986,8 +1986,45 @@ spec:
                   hub:
                     description: How the agent reaches the hub.
                     properties:
+                      bootstrap:
+                        description: >-
+                          Register with a bootstrap token. The agent gets a certificate of its own, and
+                          renews it.
+                        nullable: true
+                        properties:
+                          caCertHash:
+                            description: >-
+                              The hash of the hub's certificate authority, as `pennantctl token hash` prints
+                              it.
+                            maxLength: 71
+                            pattern: ^sha256:[0-9a-f]{64}$
+                            type: string
+                          tokenSecretRef:
+                            description: >-
+                              A Secret with the token under the key `token`. It may be deleted once the
+                              cluster is registered.
+                            properties:
+                              name:
+                                description: The name of the Secret.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          url:
+                            description: Where the agent reaches the hub, such as https://hub.example.com.
+                            maxLength: 300
+                            pattern: ^https://([A-Za-z0-9][-A-Za-z0-9.]*|\[[0-9A-Fa-f:]+\])(:[0-9]{1,5})?$
+                            type: string
+                        required:
+                        - caCertHash
+                        - tokenSecretRef
+                        - url
+                        type: object
                       kubeconfigSecretRef:
-                        description: "The agent's kubeconfig for the hub, with its credentials inline: no exec, auth provider or file path."
+                        description: "A kubeconfig for the hub that you provide and renew, with its credentials inline: no exec, auth provider or file path."
+                        nullable: true
                         properties:
                           key:
                             description: "The key that holds the kubeconfig. Default: kubeconfig."
@@ -2000,9 +2037,10 @@ spec:
                         required:
                         - name
                         type: object
-                    required:
-                    - kubeconfigSecretRef
                     type: object
+                    x-kubernetes-validations:
+                    - message: set either bootstrap or kubeconfigSecretRef
+                      rule: has(self.bootstrap) != has(self.kubeconfigSecretRef)
                 required:
                 - cluster
                 - hub

@@ -34,7 +34,10 @@ impl Reader<'_> {
             sources.keys = self.keys().await?.map_err(|problem| problems.push(problem)).ok();
         }
         let external = spec.external_hub.as_ref().map(|hub| ("spec.externalHub", &hub.kubeconfig_secret_ref));
-        let member = spec.member.as_ref().map(|member| ("spec.member.hub", &member.hub.kubeconfig_secret_ref));
+        let member = spec
+            .member
+            .as_ref()
+            .and_then(|member| Some(("spec.member.hub", member.hub.kubeconfig_secret_ref.as_ref()?)));
         if let Some((parent, reference)) = external.or(member) {
             let kubeconfig = self.kubeconfig(&format!("{parent}.kubeconfigSecretRef"), reference).await?;
             sources.kubeconfig = kubeconfig.map_err(|problem| problems.push(problem)).ok();
