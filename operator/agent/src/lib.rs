@@ -19,7 +19,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use kube::api::ApiResource;
 use pennant_crds::cluster::Cluster;
 use pennant_crds::keys;
@@ -27,7 +27,7 @@ use pennant_crds::work::Work;
 use pennant_interpreter::Interpreter;
 use pennant_runtime::hub::{Identity, persist};
 use pennant_runtime::server::Server;
-use pennant_runtime::{Process, client, lease};
+use pennant_runtime::{Process, client, description, lease};
 
 use crate::member::order::Manifests;
 
@@ -45,8 +45,8 @@ pub struct Options {
     /// The member's kubeconfig [default: the pod's own cluster]
     #[arg(long, value_name = "FILE", requires = "cluster_name", help_heading = "Pull mode")]
     kubeconfig: Option<PathBuf>,
-    #[command(flatten)]
-    description: registration::Flags,
+    #[command(flatten, next_help_heading = "Pull mode")]
+    description: description::Flags,
 }
 
 pub async fn run(options: Options, process: Process) -> anyhow::Result<()> {
@@ -61,6 +61,7 @@ pub async fn run(options: Options, process: Process) -> anyhow::Result<()> {
             pull::run(agent, member, options.description.into(), &process).await
         }
         None => {
+            ensure!(options.description == description::Flags::default(), "the --cluster-* flags need --cluster-name");
             let serve = || async { push::serve(Agent::join(hub.clone(), patience).await).await };
             lease::lead(hub.client(), keys::SYSTEM_NAMESPACE, "pennant-agent", &process, serve).await
         }

@@ -3,21 +3,19 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Context;
 use k8s_openapi::api::coordination::v1::Lease;
-use k8s_openapi::api::core::v1::Namespace;
-use kube::api::{ObjectMeta, Patch};
+use kube::api::ObjectMeta;
 use kube::{Api, Resource};
 use pennant_crds::cluster::Cluster;
 use pennant_crds::keys;
+use pennant_runtime::description::Description;
 use pennant_runtime::hub::persist;
-use pennant_runtime::object::ObjectKey;
 use pennant_runtime::server::Server;
 use pennant_runtime::{Process, lease};
 
 use crate::Agent;
 use crate::member::Member;
-use crate::registration::Description;
+use crate::registration::register;
 
 const HEARTBEAT_EVERY: Duration = Duration::from_secs(10);
 const HEARTBEAT_LASTS: Duration = Duration::from_secs(40);
@@ -31,32 +29,6 @@ pub async fn run(agent: Arc<Agent>, member: Server, description: Description, pr
     // Replicas elect in the member, so that the leader goes on repairing drift while the hub is out of reach.
     let (client, name) = (member.client(), format!("pennant-agent-{}", agent.hub_id));
     lease::lead(client.clone(), client.default_namespace(), &name, process, serve).await
-}
-
-/// The outer error is worth another try. The inner one is not.
-async fn register(
-    agent: &Agent,
-    member: &Server,
-    description: &Description,
-) -> anyhow::Result<anyhow::Result<Cluster>> {
-    let system = member.call(Api::<Namespace>::all(member.client()).get_metadata("kube-system")).await?;
-    let id = system.metadata.uid.context("the member's kube-system namespace has no UID")?;
-    let key = ObjectKey::new("", member.name());
-    let target = agent.hub.object(&agent.clusters, &key);
-    let written = match target.get().await? {
-        None => target.create(&description.new_cluster(member.name(), &id)).await,
-        Some(existing) => match description.patch(&existing.parse()?, &id) {
-            Ok(Some(patch)) => target.patch(&Patch::Merge(patch)).await,
-            Ok(None) => Ok(existing),
-            Err(refusal) => return Ok(Err(refusal)),
-        },
-    };
-    match written {
-        Err(error) if error.is_invalid() => {
-            Ok(Err(anyhow::Error::from(error).context("the hub refuses the --cluster-* flags")))
-        }
-        other => Ok(Ok(other?.parse()?)),
-    }
 }
 
 /// Tells the hub that the agent is alive.

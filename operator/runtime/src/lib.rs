@@ -3,6 +3,7 @@
 pub mod cache;
 pub mod client;
 pub mod conditions;
+pub mod description;
 pub mod discovery;
 pub mod hash;
 pub mod hub;
