@@ -14,6 +14,10 @@ pub const MANAGED: &str = "karmada.io/managed";
 pub const HUB: &str = "pennant.dev/hub";
 /// On a member's object that was there before Pennant managed it.
 pub const ADOPTED: &str = "pennant.dev/adopted";
+/// On a Cluster: the member proxy's last request for a tunnel.
+pub const TUNNEL_TICKET: &str = "pennant.dev/tunnel-ticket";
+/// The ClusterRoleBinding in a member that admits the hub's administrators through the member proxy.
+pub const PROXY_ADMINISTRATORS: &str = "pennant:hub-administrators";
 /// On a Cluster: the labels, annotations and topology that its member declared. On a certificate request: those that it asks for.
 pub const DECLARED: &str = "pennant.dev/declared";
 /// No member may declare a label or annotation that starts with this.
