@@ -75,6 +75,7 @@ pub const MANAGED_POD_ANNOTATIONS: &str = "pennant.dev/managed-pod-annotations";
 // Set by users.
 pub const CLAIMED_BY: &str = "resourcetemplate.karmada.io/claimed-by";
 pub const DELETION_PROTECTED: &str = "resourcetemplate.karmada.io/deletion-protected";
+pub const REPLICA_COUNTS: &str = "pennant.dev/replica-counts";
 pub const RETAIN_REPLICAS: &str = "resourcetemplate.karmada.io/retain-replicas";
 pub const SKIP_AUTO_PROPAGATION: &str = "namespace.karmada.io/skip-auto-propagation";
 

@@ -4,6 +4,7 @@
 //! type as CEL; those that CEL cannot express are in `pennant-webhook`.
 
 mod affinity;
+mod drift;
 mod failover;
 mod overriders;
 mod overrides;
@@ -11,6 +12,7 @@ mod placement;
 mod propagation;
 
 pub use affinity::*;
+pub use drift::*;
 pub use failover::*;
 pub use overriders::*;
 pub use overrides::*;

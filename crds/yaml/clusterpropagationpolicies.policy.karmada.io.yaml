@@ -68,6 +68,15 @@ spec:
                   type: string
                 maxItems: 1000
                 type: array
+              driftPolicy:
+                description: >-
+                  With Repair, the default, a copy that is edited or deleted in a member is put
+                  right. With Report it stays as it is until its manifest next changes. Either way
+                  the Work's status says what changed, who did it and when.
+                enum:
+                - Repair
+                - Report
+                type: string
               failover:
                 description: >-
                   Moving workloads away from a failure. Pennant does not do this yet, and refuses
@@ -945,6 +954,17 @@ spec:
                   type: object
                 maxItems: 5000
                 minItems: 1
+                type: array
+              retainFields:
+                description: >-
+                  Fields that each member owns once it has its copy, such as spec.replicas or
+                  spec.template.spec.containers[name=app].resources. Neither an edit nor a repair
+                  touches them.
+                items:
+                  maxLength: 512
+                  minLength: 1
+                  type: string
+                maxItems: 64
                 type: array
               schedulePriority:
                 description: Which templates are scheduled first when several wait. It evicts nothing.

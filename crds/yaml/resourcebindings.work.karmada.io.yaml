@@ -257,6 +257,12 @@ spec:
                 - Abort
                 - Overwrite
                 type: string
+              driftPolicy:
+                description: Whether an edit made in a member is undone, or only reported.
+                enum:
+                - Repair
+                - Report
+                type: string
               placement:
                 description: The policy's placement.
                 properties:
@@ -1128,6 +1134,11 @@ spec:
                 - kind
                 - name
                 type: object
+              retainFields:
+                description: The fields that a member owns once it has its copy.
+                items:
+                  type: string
+                type: array
               schedulePriority:
                 description: The binding's place in the scheduler's queue.
                 properties:

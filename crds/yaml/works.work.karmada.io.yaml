@@ -29,6 +29,10 @@ spec:
       name: Withdrawal
       priority: 1
       type: string
+    - jsonPath: .status.conditions[?(@.type=="Drifted")].message
+      name: Drift
+      priority: 1
+      type: string
     - jsonPath: .status.conditions[?(@.status=="False")].message
       name: Why
       priority: 1
@@ -63,9 +67,20 @@ spec:
                   - name
                   type: object
                 type: array
+              driftPolicy:
+                description: Whether an edit made in a member is undone, or only reported.
+                enum:
+                - Repair
+                - Report
+                type: string
               preserveResourcesOnDeletion:
                 description: A withdrawal leaves the objects in the member, no longer managed.
                 type: boolean
+              retainFields:
+                description: The fields that a member owns once it has its copy.
+                items:
+                  type: string
+                type: array
               suspendDispatching:
                 description: >-
                   Nothing is written to the member, unless the template is deleted. Status still
@@ -98,7 +113,7 @@ spec:
             description: The agent's report.
             properties:
               conditions:
-                description: "`Applied` and `Dispatching`, and `Withdrawn` while a withdrawal waits."
+                description: "`Applied` and `Dispatching`; `Drifted` while the member differs, and `Withdrawn` while a withdrawal waits."
                 items:
                   description: >-
                     Condition contains details for one aspect of the current state of this API
@@ -166,10 +181,57 @@ spec:
                   type: object
                 type: array
               manifestStatuses:
-                description: One entry for each manifest that the member holds.
+                description: >-
+                  One entry for each manifest that the member holds, or whose deletion there is
+                  reported.
                 items:
                   description: The state of one object in the member.
                   properties:
+                    drift:
+                      description: "Up to 20 fields that were changed in the member: those that still differ, then the latest that no longer do."
+                      items:
+                        description: A field that was changed in a member. Its values are never recorded.
+                        properties:
+                          change:
+                            description: What was done to it.
+                            enum:
+                            - Added
+                            - Changed
+                            - Removed
+                            type: string
+                          endedAt:
+                            description: When it was repaired or resolved.
+                            format: date-time
+                            type: string
+                          manager:
+                            description: The field manager that did it. Kubernetes records none for a removal.
+                            type: string
+                          path:
+                            description: The field, written as in `retainFields`. A deletion of the whole object is `.`.
+                            type: string
+                          repairs:
+                            description: How many times in a row Pennant has written over this manager's change.
+                            format: int32
+                            type: integer
+                          state:
+                            description: "`Reported`: it stays, under `driftPolicy: Report`. `Contested`: it stays, since every repair was undone. `Repaired`: Pennant wrote over it. `Resolved`: it was put back in the member, or is now retained."
+                            enum:
+                            - Reported
+                            - Contested
+                            - Repaired
+                            - Resolved
+                            type: string
+                          time:
+                            description: When, by the member's record, or else when the agent saw it.
+                            format: date-time
+                            type: string
+                        required:
+                        - change
+                        - path
+                        - state
+                        - time
+                        type: object
+                      type: array
                     health:
                       default: Unknown
                       description: Whether it does its job.
@@ -213,6 +275,11 @@ spec:
                     receipt:
                       description: The agent's last write, by which it tells drift after a restart.
                       properties:
+                        retention:
+                          description: >-
+                            A hash of the rules that said which fields are the member's. Absent when only
+                            built-in ones did.
+                          type: string
                         sent:
                           description: A hash of the manifest.
                           type: string

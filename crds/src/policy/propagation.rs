@@ -7,7 +7,7 @@ use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{FailoverBehavior, Placement, is_default, zero_as_none};
+use super::{DriftPolicy, FailoverBehavior, Placement, is_default, zero_as_none};
 
 /// The `schedulerName` that Pennant's own scheduler answers to.
 pub const DEFAULT_SCHEDULER: &str = "default-scheduler";
@@ -122,6 +122,17 @@ pub struct PropagationSpec {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub preserve_resources_on_deletion: Option<bool>,
 
+    /// Fields that each member owns once it has its copy, such as spec.replicas or
+    /// spec.template.spec.containers[name=app].resources. Neither an edit nor a repair touches them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 64), inner(length(min = 1, max = 512)))]
+    pub retain_fields: Vec<String>,
+
+    /// With Repair, the default, a copy that is edited or deleted in a member is put right. With Report it stays as
+    /// it is until its manifest next changes. Either way the Work's status says what changed, who did it and when.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub drift_policy: DriftPolicy,
+
     /// Which templates are scheduled first when several wait. It evicts nothing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub schedule_priority: Option<SchedulePriority>,
@@ -147,6 +158,8 @@ impl Default for PropagationSpec {
             activation_preference: None,
             suspension: None,
             preserve_resources_on_deletion: None,
+            retain_fields: Vec::new(),
+            drift_policy: DriftPolicy::default(),
             schedule_priority: None,
         }
     }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Health, any_object, is_false, is_zero};
-use crate::policy::{ConflictResolution, Placement, SuspendClusters};
+use crate::policy::{ConflictResolution, DriftPolicy, Placement, SuspendClusters};
 
 /// One template, the settings of the policy that claims it, and the clusters chosen for it.
 #[derive(CustomResource, Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -63,6 +63,12 @@ pub struct ResourceBindingSpec {
     /// Whether a withdrawn copy stays in its member, no longer managed.
     #[serde(default, skip_serializing_if = "is_false")]
     pub preserve_resources_on_deletion: bool,
+    /// The fields that a member owns once it has its copy.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub retain_fields: Vec<String>,
+    /// Whether an edit made in a member is undone, or only reported.
+    #[serde(default, skip_serializing_if = "DriftPolicy::is_repair")]
+    pub drift_policy: DriftPolicy,
     /// The binding's place in the scheduler's queue.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub schedule_priority: Option<SchedulePriority>,

@@ -80,6 +80,7 @@ impl Member {
             status: interpreter.reflect_status(&object).await?.filter(serde_json::Value::is_object),
             health: interpreter.health(&object).await.unwrap_or_default(),
             receipt,
+            drift: Vec::new(),
         }))
     }
 }

@@ -70,7 +70,7 @@ impl Live {
     }
 
     pub fn receipt(&self, sent: Hash) -> Receipt {
-        Receipt { uid: self.uid.clone(), sent: sent.to_string(), stored: self.fingerprint.to_string() }
+        Receipt { uid: self.uid.clone(), sent: sent.to_string(), stored: self.fingerprint.to_string(), retention: None }
     }
 }
 

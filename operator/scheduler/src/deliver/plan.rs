@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use pennant_crds::policy::{
-    ActivationPreference, ConflictResolution, DEFAULT_SCHEDULER, SuspendClusters, WorkloadAffinityTerm,
+    ActivationPreference, ConflictResolution, DEFAULT_SCHEDULER, DriftPolicy, SuspendClusters, WorkloadAffinityTerm,
 };
 use pennant_crds::work::{
     BindingSnapshot, ObjectReference, ResourceBindingSpec, SchedulePriority, Suspension, TargetCluster,
@@ -134,6 +134,8 @@ fn recover(facts: &Facts, server: &str) -> Option<Record> {
             // A dependency's suspension is its workloads', and ends with theirs.
             suspension: suspension.filter(|_| source.replicas.is_some()),
             preserve_resources_on_deletion: newest.terms.preserve,
+            retain_fields: newest.retain_fields.clone(),
+            drift_policy: newest.drift_policy,
             conflict_resolution: newest.overwrite.then_some(ConflictResolution::Overwrite),
             ..ResourceBindingSpec::default()
         },
@@ -190,15 +192,18 @@ fn take_settings(spec: &mut ResourceBindingSpec, Policy { spec: policy, .. }: &P
     spec.scheduler_name = Some(policy.scheduler_name.clone());
     spec.conflict_resolution = Some(policy.conflict_resolution);
     spec.preserve_resources_on_deletion = policy.preserve_resources_on_deletion.unwrap_or(false);
+    (spec.retain_fields, spec.drift_policy) = (policy.retain_fields.clone(), policy.drift_policy);
     spec.suspension = Some(suspension).filter(|suspension| *suspension != Suspension::default());
     spec.schedule_priority = facts.priority.map(|priority| SchedulePriority { priority });
     spec.workload_affinity_groups = groups.filter(|groups| *groups != WorkloadAffinityGroups::default());
 }
 
-/// A dependency without a policy overwrites, or is preserved, if any of its workloads is.
+/// A dependency without a policy overwrites, is preserved or keeps its drift if any of its workloads does.
 fn inherit_settings(spec: &mut ResourceBindingSpec, parents: &[Parent]) {
     let mut specs = parents.iter().map(|parent| &parent.record.spec);
     spec.preserve_resources_on_deletion = specs.clone().any(|parent| parent.preserve_resources_on_deletion);
+    let reports = specs.clone().any(|parent| parent.drift_policy == DriftPolicy::Report);
+    spec.drift_policy = if reports { DriftPolicy::Report } else { DriftPolicy::Repair };
     spec.conflict_resolution =
         specs.find_map(|parent| parent.conflict_resolution.filter(|it| *it == ConflictResolution::Overwrite));
 }

@@ -107,6 +107,8 @@ impl<'a> Renderer<'a> {
             workload: WorkloadTemplate { manifests: vec![manifest] },
             suspend_dispatching: target.suspended,
             preserve_resources_on_deletion: record.spec.preserve_resources_on_deletion,
+            retain_fields: record.spec.retain_fields.clone(),
+            drift_policy: record.spec.drift_policy,
             depends_on: self.depends_on.clone(),
             withdrawal: None,
         };

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use kube::api::Patch;
 use pennant_crds::keys;
+use pennant_crds::policy::DriftPolicy;
 use pennant_crds::work::{self as api, AggregatedStatusItem, DependencyReference, Health, Withdrawal, WorkSpec};
 use pennant_runtime::conditions;
 use pennant_runtime::hash::Hash;
@@ -50,6 +51,8 @@ pub struct Work {
     pub has_labels: bool,
     pub terms: Terms,
     pub overwrite: bool,
+    pub retain_fields: Vec<String>,
+    pub drift_policy: DriftPolicy,
     pub depends_on: Vec<DependencyReference>,
     pub answer: Answer,
 }
@@ -111,6 +114,8 @@ impl Work {
                 preserve: spec.preserve_resources_on_deletion,
             },
             overwrite: marks.annotations.get(keys::CONFLICT_RESOLUTION).is_some_and(|value| value == "overwrite"),
+            retain_fields: spec.retain_fields.clone(),
+            drift_policy: spec.drift_policy,
             depends_on: spec.depends_on.clone(),
             answer: Answer::read(status.unwrap_or_default(), metadata.generation),
             rendered: Rendered { marks, spec }.hash(),

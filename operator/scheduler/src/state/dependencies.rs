@@ -27,7 +27,7 @@ impl Parent {
         fn terms(Parent { binding, record }: &Parent) -> impl PartialEq {
             let spec = &record.spec;
             let settings = (&spec.suspension, &spec.conflict_resolution, spec.preserve_resources_on_deletion);
-            (binding, &record.dependencies, &spec.clusters, settings)
+            (binding, &record.dependencies, &spec.clusters, settings, spec.drift_policy)
         }
         terms(self) == terms(other)
     }
