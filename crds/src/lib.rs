@@ -9,6 +9,8 @@ mod definitions;
 pub mod keys;
 pub mod operator;
 pub mod policy;
+pub mod rebalancer;
+pub mod remedy;
 pub mod work;
 
 pub use definitions::{crd_files, host_crd, hub_crds};

@@ -10,6 +10,7 @@ mod overriders;
 mod overrides;
 mod placement;
 mod propagation;
+mod taints;
 
 pub use affinity::*;
 pub use drift::*;
@@ -19,6 +20,7 @@ pub use overrides::*;
 pub use placement::*;
 pub use propagation::*;
 use serde::{Deserialize, Deserializer};
+pub use taints::*;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()

@@ -2,9 +2,11 @@
 
 mod binding;
 mod delivery;
+mod eviction;
 
 pub use binding::*;
 pub use delivery::*;
+pub use eviction::*;
 
 use schemars::{Schema, SchemaGenerator, json_schema};
 

@@ -1,5 +1,21 @@
 # Each case ends by applying a sound twin, so a server that refuses everything does not pass.
-name: policy-defaults-without-failover
+name: policy-defaults
+steps:
+- apply:
+    pp/p:
+      spec.resourceSelectors: [{apiVersion: apps/v1, kind: Deployment}]
+      spread: [{maxGroups: 2}]
+      placement.replicaScheduling: {replicaSchedulingType: Divided}
+      spec: {propagateDeps: true, failover: {application: {decisionConditions: {}}}}
+- expect:
+    pp/p:
+      spec: {priority: 0, preemption: Never, conflictResolution: Abort, schedulerName: default-scheduler}
+      spec.resourceSelectors: [{namespace: $NS}]
+      spread: [{spreadByField: cluster, minGroups: 1, maxGroups: 2}]
+      placement.replicaScheduling.replicaDivisionPreference: Weighted
+      spec.failover.application: {decisionConditions: {tolerationSeconds: 300}, purgeMode: Gracefully, gracePeriodSeconds: 600}
+---
+name: defaults-of-the-other-policy-kinds
 steps:
 - apply:
     pp/p: &sparse

@@ -1,5 +1,4 @@
-//! The shape of `spec.failover`. It is in the schema so that admission can refuse it by name: an unknown field could
-//! be dropped in silence.
+//! `spec.failover` of a propagation policy.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -19,6 +18,11 @@ pub struct FailoverBehavior {
 /// How an unhealthy workload moves.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(extend("x-kubernetes-validations" = [{
+    "rule": "!has(self.gracePeriodSeconds) || self.?purgeMode.orValue('Gracefully') in ['Gracefully', 'Graciously']",
+    "fieldPath": ".gracePeriodSeconds",
+    "message": "counts only when purgeMode is Gracefully; remove it",
+}]))]
 pub struct ApplicationFailoverBehavior {
     /// When it counts as failed.
     pub decision_conditions: DecisionConditions,
@@ -28,11 +32,13 @@ pub struct ApplicationFailoverBehavior {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub purge_mode: Option<PurgeMode>,
 
-    /// How long a graceful move waits for the new copy.
+    /// How long a graceful move waits for every chosen cluster to be healthy; 600 by default. After that, one healthy
+    /// replacement is enough. Without any, the old copy stays.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 1))]
     pub grace_period_seconds: Option<i32>,
 
-    /// Parts of the old copy's status to hand to the new one.
+    /// Parts of the old copy's status to hand to the new one, when purgeMode is Directly.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub state_preservation: Option<StatePreservation>,
 }
@@ -40,12 +46,17 @@ pub struct ApplicationFailoverBehavior {
 /// How workloads leave a failed cluster.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(extend("x-kubernetes-validations" = [{
+    "rule": "self.?purgeMode.orValue('Gracefully') != 'Never'",
+    "fieldPath": ".purgeMode",
+    "message": "Never is for application failover; use Gracefully or Directly, or tolerate the taint",
+}]))]
 pub struct ClusterFailoverBehavior {
     /// When the old copy goes: Directly, or Gracefully (once the new one is healthy).
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub purge_mode: Option<PurgeMode>,
 
-    /// Parts of the old copy's status to hand to the new one.
+    /// Parts of the old copy's status to hand to the new one, when purgeMode is Directly.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub state_preservation: Option<StatePreservation>,
 }
@@ -54,8 +65,9 @@ pub struct ClusterFailoverBehavior {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct DecisionConditions {
-    /// How long it may stay unhealthy first.
+    /// How long it may stay unhealthy first; 300 by default.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0))]
     pub toleration_seconds: Option<i32>,
 }
 
@@ -67,6 +79,13 @@ pub enum PurgeMode {
     Never,
     Immediately,
     Graciously,
+}
+
+impl PurgeMode {
+    /// Whether the old copy goes before the new one starts.
+    pub fn is_direct(self) -> bool {
+        matches!(self, Self::Directly | Self::Immediately)
+    }
 }
 
 /// Status that follows a workload to its next cluster.
@@ -85,5 +104,6 @@ pub struct StatePreservationRule {
     pub alias_label_name: String,
 
     /// Where the value is, as a JSONPath template from the old copy's status, such as {.lastCheckpoint}.
+    #[schemars(length(max = 1024))]
     pub json_path: String,
 }

@@ -49,10 +49,9 @@ pub const DEFAULT_SCHEDULER: &str = "default-scheduler";
         "message": "a policy that preempts must name what it takes; give every selector a name, or set preemption to Never",
     },
     {
-        "rule": "!has(self.failover) || !(has(self.failover.application) || has(self.failover.cluster))",
-        "fieldPath": ".failover",
-        "reason": "FieldValueForbidden",
-        "message": "Pennant does not fail workloads over yet, so this would have no effect; remove it",
+        "rule": "!has(self.failover) || !has(self.failover.application) || self.?propagateDeps.orValue(false)",
+        "fieldPath": ".failover.application",
+        "message": "a workload that moves needs its ConfigMaps and Secrets to follow; set propagateDeps to true",
     },
 ]))]
 pub struct PropagationSpec {
@@ -99,7 +98,7 @@ pub struct PropagationSpec {
     }]))]
     pub scheduler_name: String,
 
-    /// Moving workloads away from a failure. Pennant does not do this yet, and refuses a policy that asks for it.
+    /// How workloads leave a cluster that has a NoExecute taint, and whether they leave one where they are unhealthy.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failover: Option<FailoverBehavior>,
 

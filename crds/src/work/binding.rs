@@ -8,8 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Health, any_object, is_false, is_zero};
-use crate::policy::{ConflictResolution, DriftPolicy, Placement, SuspendClusters};
+use super::{GracefulEvictionTask, Health, any_object, is_false, is_zero};
+use crate::policy::{ConflictResolution, DriftPolicy, FailoverBehavior, Placement, SuspendClusters};
 
 /// One template, the settings of the policy that claims it, and the clusters chosen for it.
 #[derive(CustomResource, Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -45,6 +45,12 @@ pub struct ResourceBindingSpec {
     /// The policy's placement.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub placement: Option<Placement>,
+    /// The policy's failover settings.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failover: Option<FailoverBehavior>,
+    /// The clusters that the template is leaving, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub graceful_eviction_tasks: Vec<GracefulEvictionTask>,
     /// The workloads that depend on the template. It also goes to their clusters.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub required_by: Vec<BindingSnapshot>,
@@ -237,6 +243,9 @@ pub struct ResourceBindingStatus {
     /// What each cluster reports, sorted by cluster.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub aggregated_status: Vec<AggregatedStatusItem>,
+    /// Under application failover, by cluster, since when the copy there has been unhealthy.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub unhealthy_since: BTreeMap<String, Time>,
 }
 
 /// One cluster's report.

@@ -5,6 +5,7 @@ mod budget;
 mod chart;
 mod demo;
 mod examples;
+mod failover;
 mod harness;
 mod leadership;
 mod monitoring;
@@ -21,6 +22,7 @@ fn main() -> std::process::ExitCode {
         ("chart", chart::tests()),
         ("demo", demo::tests()),
         ("examples", examples::tests()),
+        ("failover", failover::tests()),
         ("leadership", leadership::tests()),
         ("monitoring", monitoring::tests()),
         ("operator", operator::tests()),

@@ -102,6 +102,7 @@ fn decide(name: &str) {
         fresh: false,
         required_clusters: None,
         barred_clusters: &BTreeSet::new(),
+        evicted_from: &BTreeSet::new(),
         stuck: &BTreeMap::new(),
     };
     let first = schedule(&request, &clusters, &reservations);

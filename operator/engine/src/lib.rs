@@ -1,11 +1,13 @@
 //! Pennant's decisions, as pure functions: no client, no clock, no randomness.
 //!
 //! A template passes through the modules in order: [`matching`] finds the policy that claims it, [`placement`] its
-//! clusters and their shares, and [`overrides`] what each cluster's copy looks like.
+//! clusters and their shares, and [`overrides`] what each cluster's copy looks like. [`failover`] says when it moves.
 
+pub mod failover;
 pub mod matching;
 pub mod overrides;
 pub mod placement;
+pub mod syntax;
 
 mod labels;
 

@@ -4,7 +4,7 @@ mod selectors;
 mod skips;
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
@@ -124,26 +124,67 @@ impl PolicyIndex {
     /// The holder keeps it while it selects it, unless a policy of higher standing preempts. The cost is that of the
     /// selectors for this very name, and of the nameless ones for this kind and namespace.
     pub fn claim(&self, subject: &Subject<'_>, current: Option<&PolicyKey>) -> Option<Claim> {
-        let reach = self.skips.reach(subject);
-        if !self.may_propagate(subject) {
-            return None;
-        }
-        let mut matches: Vec<_> = self
-            .policies
-            .matches(subject)
-            .filter(|found| reach == Reach::Always || found.closeness == Closeness::Name)
-            .filter_map(|found| Some((found.policy, found.closeness, found.selector?)))
-            .filter(|(_, _, selector)| !self.skips_api(&selector.api_version, &selector.kind))
-            .collect();
-        if let Some(&(holder, ..)) = matches.iter().find(|(policy, ..)| Some(&policy.key) == current) {
-            matches.retain(|(policy, ..)| {
+        let mut bids = self.bids(subject);
+        if let Some(holder) = bids.iter().map(|bid| bid.policy).find(|policy| Some(&policy.key) == current) {
+            bids.retain(|Bid { policy, .. }| {
                 let preempts = policy.spec.preemption == PreemptionBehavior::Always;
                 policy.key == holder.key || (preempts && policy.standing() > holder.standing())
             });
         }
-        let (policy, _, selector) = matches.into_iter().min_by_key(|&(policy, closeness, selector)| {
-            (Reverse((policy.standing(), closeness)), &policy.key.name, &selector.api_version)
-        })?;
-        Some(Claim { policy: policy.clone(), api_version: selector.api_version.clone() })
+        let best = bids.into_iter().min_by_key(Bid::rank)?;
+        Some(Claim { policy: best.policy.clone(), api_version: best.selector.api_version.clone() })
+    }
+
+    /// The other policies that select `subject`, best first, each with why it has lost to `winner`.
+    pub fn losers(&self, subject: &Subject<'_>, winner: &PolicyKey) -> Vec<(PolicyKey, String)> {
+        let mut bids = self.bids(subject);
+        bids.sort_by_key(Bid::rank);
+        let Some(won) = bids.iter().find(|bid| bid.policy.key == *winner) else { return Vec::new() };
+        let mut seen = BTreeSet::from([winner]);
+        let others = bids.iter().filter(|bid| seen.insert(&bid.policy.key));
+        others.map(|bid| (bid.policy.key.clone(), bid.shortfall(won))).collect()
+    }
+
+    fn bids(&self, subject: &Subject<'_>) -> Vec<Bid<'_>> {
+        if !self.may_propagate(subject) {
+            return Vec::new();
+        }
+        let reach = self.skips.reach(subject);
+        self.policies
+            .matches(subject)
+            .filter(|found| reach == Reach::Always || found.closeness == Closeness::Name)
+            .filter_map(|found| Some(Bid { policy: found.policy, closeness: found.closeness, selector: found.selector? }))
+            .filter(|bid| !self.skips_api(&bid.selector.api_version, &bid.selector.kind))
+            .collect()
+    }
+}
+
+/// One selector that picks a template.
+struct Bid<'a> {
+    policy: &'a Arc<Policy>,
+    closeness: Closeness,
+    selector: &'a ResourceSelector,
+}
+
+impl<'a> Bid<'a> {
+    /// The lowest wins.
+    fn rank(&self) -> impl Ord + use<'a> {
+        (Reverse((self.policy.standing(), self.closeness)), &self.policy.key.name, &self.selector.api_version)
+    }
+
+    fn shortfall(&self, winner: &Self) -> String {
+        let ((namespaced, priority), (winner_namespaced, winner_priority)) =
+            (self.policy.standing(), winner.policy.standing());
+        if self.rank() < winner.rank() {
+            "the winner claimed it first; only preemption: Always with a higher priority takes it over".to_owned()
+        } else if namespaced != winner_namespaced {
+            "any PropagationPolicy beats a ClusterPropagationPolicy".to_owned()
+        } else if priority != winner_priority {
+            format!("its priority, {priority}, is below {winner_priority}")
+        } else if self.closeness != winner.closeness {
+            "its selector is less exact: a name beats labels, and labels beat a kind alone".to_owned()
+        } else {
+            "they are equal, and the winner's name sorts first".to_owned()
+        }
     }
 }

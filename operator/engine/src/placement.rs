@@ -29,6 +29,7 @@ use pennant_crds::policy::{ClusterAffinity, ClusterAffinityTerm, Placement};
 use pennant_crds::work::{Component, ReplicaRequirements, TargetCluster};
 pub use reservations::Reservations;
 use spread::Load;
+pub(crate) use taints::tolerates;
 
 /// One template to place.
 #[derive(Clone, Copy, Debug)]
@@ -52,6 +53,8 @@ pub struct Request<'a> {
     pub required_clusters: Option<&'a BTreeSet<String>>,
     /// Workload anti-affinity: newcomers must not be among these.
     pub barred_clusters: &'a BTreeSet<String>,
+    /// Failover: newcomers must not be among these.
+    pub evicted_from: &'a BTreeSet<String>,
     /// How many of the `current` replicas stay unschedulable, from [`stuck_replicas`]. A cluster listed here, even with
     /// 0, gets more only if no other can take them.
     pub stuck: &'a BTreeMap<String, i32>,
@@ -121,6 +124,18 @@ pub fn schedule(
         }
     }
     Err(Failure::EveryTerm(failures))
+}
+
+/// For each of `clusters`, why the term in use rules it out. One that fits can still lose to others.
+pub fn objections(request: &Request<'_>, clusters: &[Arc<Cluster>]) -> Vec<Option<String>> {
+    let (attempt, everywhere) = (Attempt::new(request, clusters), ClusterAffinity::default());
+    let terms = &request.placement.cluster_affinities;
+    let active = terms.iter().find(|term| Some(term.affinity_name.as_str()) == request.active_term);
+    let tiers = attempt.tiers(active.or(terms.first()), &everywhere);
+    let objection = |(cluster, held): (&Arc<Cluster>, &Option<i32>)| {
+        filter::verdict(request, &tiers, cluster, held.is_some()).err().map(|unfit| unfit.to_string())
+    };
+    clusters.iter().zip(&attempt.held).map(objection).collect()
 }
 
 /// What the terms of one request have in common.
@@ -223,11 +238,7 @@ impl<'a> Attempt<'a> {
         reservations: &Reservations,
     ) -> Result<Vec<TargetCluster>, Failure> {
         let everywhere = ClusterAffinity::default();
-        let own = term.map(|term| &term.affinity).or(self.request.placement.cluster_affinity.as_ref());
-        let mut tiers = vec![own.unwrap_or(&everywhere)];
-        if self.strategy.follows_capacity() {
-            tiers.extend(term.iter().flat_map(|term| &term.overflow_affinities).map(|overflow| &overflow.affinity));
-        }
+        let tiers = self.tiers(term, &everywhere);
         let mut candidates = filter::candidates(self.request, &tiers, self.clusters, &self.held)?;
         match self.strategy {
             Strategy::Duplicated => self.duplicate(candidates, reservations),
@@ -240,6 +251,16 @@ impl<'a> Attempt<'a> {
                 Ok(self.steadier(reserved, || self.follow_capacity(candidates, &Reservations::default())))
             }
         }
+    }
+
+    /// The term's own affinity, and then those that it overflows into.
+    fn tiers<'t>(&'t self, term: Option<&'t ClusterAffinityTerm>, everywhere: &'t ClusterAffinity) -> Vec<&'t ClusterAffinity> {
+        let own = term.map(|term| &term.affinity).or(self.request.placement.cluster_affinity.as_ref());
+        let mut tiers = vec![own.unwrap_or(everywhere)];
+        if self.strategy.follows_capacity() {
+            tiers.extend(term.iter().flat_map(|term| &term.overflow_affinities).map(|overflow| &overflow.affinity));
+        }
+        tiers
     }
 
     fn follow_capacity(

@@ -1,5 +1,6 @@
 //! The delivery of one template: its binding and its Works.
 
+mod evict;
 mod gather;
 mod place;
 mod plan;
@@ -11,14 +12,14 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use pennant_crds::work::DependencyReference;
-use pennant_runtime::object::{ObjectId, ObjectKey};
+use pennant_runtime::object::{ObjectId, ObjectKey, Packed};
 
 use crate::Scheduler;
 use crate::model::binding::{Binding, BindingObject, Record};
 use crate::model::claim::Mirror;
 use crate::model::names;
 use crate::state::{Outcome, reservation_owner};
-use plan::{Facts, Plan};
+use plan::Plan;
 use render::Renderer;
 
 /// For one template. The hub's client bounds the total.
@@ -30,11 +31,13 @@ impl Scheduler {
         self.withdraw_if_gone(id).await?;
         let Some(facts) = self.state.lock().gather(id) else { return Ok(()) };
         let manifest = facts.template.manifest.unpack();
-        let mut plan = Plan::new(&facts, &self.identity.server, self.is_finished(&facts, &manifest));
+        let mut plan = Plan::new(&facts, &self.identity.server, self.is_finished(&manifest, Some(&facts.template.status)));
+        let finished = facts.works.iter().filter(|work| self.is_finished(&manifest, work.answer.status.as_ref()));
+        plan.finished_in = finished.map(|work| work.cluster.to_string()).collect();
         let understood = self.interpret(&mut plan, &manifest).await;
         let targets = {
             let mut state = self.state.lock();
-            state.place(id, &mut plan, understood, began);
+            state.place(&facts, &mut plan, understood, began);
             state.targets(id, &plan, &facts)
         };
 
@@ -61,21 +64,19 @@ impl Scheduler {
             api_version: facts.api_version.clone(),
             mirror: Mirror { claim: plan.record.claim.clone(), awaiting_edit: plan.awaiting_edit },
             scheduled: plan.scheduled.clone(),
-            targets: targets.iter().map(|target| target.cluster.name.clone()).collect(),
+            targets: targets.iter().filter(|it| it.evicted.is_none()).map(|target| target.cluster.name.clone()).collect(),
             failures: written.failures,
             proofs: written.proofs,
         };
         self.state.lock().outcomes.insert(id.clone(), Arc::new(outcome));
         self.signals.templates.report(id);
         recorded?;
-        if written.short.is_none() {
-            self.withdraw_leftovers(id, &plan, &targets).await?;
-        }
+        self.withdraw_leftovers(id, &plan, &targets, written.short.is_some()).await?;
         written.retry.map_or(Ok(()), Err)
     }
 
-    fn is_finished(&self, facts: &Facts, manifest: &serde_json::Value) -> bool {
-        let status = facts.template.status.unpack();
+    fn is_finished(&self, manifest: &serde_json::Value, status: Option<&Packed<serde_json::Value>>) -> bool {
+        let status = status.map(Packed::unpack);
         let outline =
             serde_json::json!({"apiVersion": manifest["apiVersion"], "kind": manifest["kind"], "status": status});
         self.interpreter.finished(&outline)

@@ -18,6 +18,14 @@ pub static SCHEDULE_ATTEMPTS: LazyLock<IntCounterVec> = LazyLock::new(|| {
     let help = "Placements that changed a binding's clusters, or failed.";
     counter("karmada_scheduler_schedule_attempts_total", help, &["result", "schedule_type"])
 });
+pub static EVICTIONS: LazyLock<IntCounterVec> = LazyLock::new(|| {
+    counter("pennant_evictions_total", "Copies that began to leave a cluster.", &["member_cluster", "reason"])
+});
+pub static EVICTIONS_WAITING: LazyLock<IntGaugeVec> =
+    LazyLock::new(|| int_gauge("pennant_evictions_waiting", "Workloads that wait for their turn to be evicted.", &[]));
+pub static HUB_SUSPECT: LazyLock<IntGaugeVec> = LazyLock::new(|| {
+    int_gauge("pennant_evictions_paused", "1 while more than half of the clusters are not Ready.", &[])
+});
 pub static SYNC_WORK_SECONDS: LazyLock<HistogramVec> = LazyLock::new(|| {
     histogram("binding_sync_work_duration_seconds", "How long writing one binding's Works took.", &["result"])
 });
@@ -67,4 +75,5 @@ pub fn forget_cluster(name: &str) {
 pub fn clear_gauges() {
     STATES.iter().for_each(|state| BINDINGS.with_label_values(&[state]).set(0));
     CLUSTERS.iter().for_each(|(gauge, _)| gauge.reset());
+    [&EVICTIONS_WAITING, &HUB_SUSPECT].iter().for_each(|gauge| gauge.reset());
 }

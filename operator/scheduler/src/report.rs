@@ -13,7 +13,7 @@ use pennant_crds::work::AggregatedStatusItem;
 use pennant_runtime::conditions::shorten;
 use pennant_runtime::discovery::Served;
 use pennant_runtime::object::{ObjectId, Raw};
-use pennant_runtime::queue::Job;
+use pennant_runtime::queue::{Job, Urgency};
 use serde_json::json;
 use tokio::time::Instant;
 
@@ -65,7 +65,13 @@ impl Scheduler {
         let mut object = binding.object.unpack();
         let decision = Record::read(BindingObject { status: None, ..object.clone() }).decision;
         let before = object.status.take().unwrap_or_default();
-        let after = status::of_binding(&before, &object, &decision, &outcome, items.clone(), Timestamp::now());
+        let mut after = status::of_binding(&before, &object, &decision, &outcome, items.clone(), Timestamp::now());
+        let is_ready = |name: &str| self.state.lock().fleet.view(name).is_some_and(|cluster| cluster.ready);
+        status::time_ill_health(&mut after, &object.spec, is_ready, Timestamp::now());
+        if after.unhealthy_since.keys().any(|name| !before.unhealthy_since.contains_key(name)) {
+            // It runs once this report has ended, and sets the timer.
+            self.signals.templates.deliver(id, Urgency::BULK);
+        }
         if after != before {
             let failures = status::new_failures(&before, &after);
             object.status = Some(after);
@@ -77,8 +83,8 @@ impl Scheduler {
             }
         }
         let moved = self.state.lock().moves.remove(id);
-        if let Some(message) = moved {
-            self.publish(&subject, EventType::Normal, "ScheduleBindingSucceed", &message).await;
+        if let Some((reason, message)) = moved {
+            self.publish(&subject, EventType::Normal, reason, &message).await;
         }
         self.write_template_status(&subject, &decision, &items).await
     }

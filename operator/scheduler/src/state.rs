@@ -4,6 +4,7 @@
 //! queues the templates that a change can affect.
 
 mod dependencies;
+mod failover;
 mod fleet;
 mod outputs;
 mod peers;
@@ -12,8 +13,10 @@ mod templates;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
+use std::time::Duration;
 
 use pennant_crds::policy::Placement;
+use pennant_crds::rebalancer::WorkloadRebalancer;
 use pennant_engine::matching::{PolicyIndex, Skips};
 use pennant_engine::overrides::OverrideIndex;
 use pennant_engine::placement::Reservations;
@@ -21,7 +24,7 @@ use pennant_runtime::cache::Cache;
 use pennant_runtime::conditions::Verdict;
 use pennant_runtime::hash::Hash;
 use pennant_runtime::kinds::Kinds;
-use pennant_runtime::object::ObjectId;
+use pennant_runtime::object::{ObjectId, ObjectKey};
 use pennant_runtime::queue::{Queue, Urgency};
 use tokio::sync::Notify;
 
@@ -41,6 +44,8 @@ const CLUSTERS_AT_ONCE: usize = 4;
 pub struct Signals {
     pub templates: Queue<ObjectId>,
     pub clusters: Queue<Arc<str>>,
+    pub conditions: Queue<Arc<str>>,
+    pub rebalancers: Queue<ObjectKey>,
     /// Every cache that a decision rests on has been filled.
     pub synced: Notify,
 }
@@ -50,6 +55,8 @@ impl Default for Signals {
         Self {
             templates: Queue::new("scheduler", "hub", TEMPLATES_AT_ONCE),
             clusters: Queue::new("clusters", "hub", CLUSTERS_AT_ONCE),
+            conditions: Queue::new("conditions", "hub", CLUSTERS_AT_ONCE),
+            rebalancers: Queue::new("rebalancers", "hub", 1),
             synced: Notify::new(),
         }
     }
@@ -71,7 +78,7 @@ pub struct Outcome {
 }
 
 pub struct State {
-    signals: Arc<Signals>,
+    pub signals: Arc<Signals>,
     synced: bool,
     pub kinds: Kinds<Template>,
     /// Deletions that a watch has shown, until their Works are withdrawn.
@@ -90,13 +97,16 @@ pub struct State {
     pub outcomes: HashMap<ObjectId, Arc<Outcome>>,
     /// Templates that wait for room, a peer or an override, with the reason in their condition.
     pub unscheduled: HashMap<ObjectId, &'static str>,
-    /// Changes of cluster that no event has told of yet.
-    pub moves: HashMap<ObjectId, String>,
+    /// Changes of cluster that no event has told of yet, each with that event's reason.
+    pub moves: HashMap<ObjectId, (&'static str, String)>,
     pub holds: Holds,
+    pub failover: failover::Failover,
+    pub condition_rules: crate::conditions::Rules,
+    pub rebalancers: Cache<WorkloadRebalancer>,
 }
 
 impl State {
-    pub fn new(skips: Skips, signals: Arc<Signals>) -> Self {
+    pub fn new(skips: Skips, eviction_interval: Duration, signals: Arc<Signals>) -> Self {
         let mut state = Self {
             signals,
             synced: false,
@@ -116,7 +126,11 @@ impl State {
             unscheduled: HashMap::new(),
             moves: HashMap::new(),
             holds: Holds::default(),
+            failover: failover::Failover::default(),
+            condition_rules: crate::conditions::Rules::default(),
+            rebalancers: Cache::default(),
         };
+        state.failover.pace = failover::Pace::every(eviction_interval);
         state.kinds.want(&namespace_kind(), "v1");
         state
     }
@@ -131,6 +145,7 @@ impl State {
             && self.kinds.listed(&namespace_kind(), "v1").is_some()
         {
             self.synced = true;
+            self.failover_sees_clusters();
             self.signals.synced.notify_one();
         }
     }
@@ -173,6 +188,8 @@ impl State {
         self.unscheduled.remove(id);
         self.moves.remove(id);
         self.holds.end(id);
+        self.failover.watched.remove(id);
+        self.failover.pace.give_up(id);
         self.set_influence(id, None);
         if self.reservations.forget(&reservation_owner(id)) {
             self.retry_short_of_room(|_| true);

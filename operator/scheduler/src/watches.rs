@@ -13,7 +13,9 @@ use kube::api::ApiResource;
 use kube::runtime::watcher::Event;
 use pennant_crds::cluster::Cluster;
 use pennant_crds::keys;
-use pennant_crds::policy::{ClusterOverridePolicy, ClusterPropagationPolicy, OverridePolicy, PropagationPolicy};
+use pennant_crds::policy::{ClusterOverridePolicy, ClusterPropagationPolicy, ClusterTaintPolicy, OverridePolicy, PropagationPolicy};
+use pennant_crds::rebalancer::WorkloadRebalancer;
+use pennant_crds::remedy::Remedy;
 use pennant_crds::work::{ClusterResourceBinding, ResourceBinding, Work};
 use pennant_runtime::discovery::{self, Served};
 use pennant_runtime::kinds::Watches;
@@ -40,6 +42,9 @@ impl Scheduler {
             self.feed::<ClusterResourceBinding>(everywhere, |state, event| state.on_binding_event(false, event)),
             self.feed::<Work>(everywhere, State::on_work_event),
             self.feed::<Cluster>(everywhere, State::on_cluster_event),
+            self.feed::<ClusterTaintPolicy>(everywhere, State::on_taint_policy_event),
+            self.feed::<Remedy>(everywhere, State::on_remedy_event),
+            self.feed::<WorkloadRebalancer>(everywhere, State::on_rebalancer_event),
             self.feed::<Lease>(heartbeats, State::on_heartbeat_event),
             self.feed::<PriorityClass>(everywhere, State::on_priority_event),
             discovery::follow(&self.hub, |apis| self.state.lock().kinds.set_apis(apis)).boxed(),

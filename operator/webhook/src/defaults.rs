@@ -6,6 +6,7 @@
 use jiff::Timestamp;
 use kube::{ResourceExt, core::DynamicObject};
 use pennant_crds::policy::DEFAULT_SCHEDULER;
+use pennant_engine::failover::{DEFAULT_GRACE_SECONDS, DEFAULT_TOLERATION_SECONDS};
 use serde_json::{Map, Value, json};
 use uuid::Uuid;
 
@@ -41,7 +42,7 @@ pub fn apply(kind: Kind, object: &mut DynamicObject, context: &Context<'_>) {
         }
         Kind::ClusterPropagationPolicy => complete_propagation(spec),
         Kind::OverridePolicy => confine_selectors(spec, context.namespace),
-        Kind::ClusterOverridePolicy => {}
+        Kind::ClusterOverridePolicy | Kind::ClusterTaintPolicy => {}
         Kind::Cluster => {
             let stored = context.stored.map_or(&Value::Null, |cluster| &cluster.data["spec"]);
             move_lone_zone(spec, stored);
@@ -81,6 +82,9 @@ fn confine_selectors(spec: &mut Object, namespace: &str) {
 
 fn complete_propagation(spec: &mut Object) {
     fill(spec, "schedulerName", DEFAULT_SCHEDULER);
+    if let Some(Value::Object(failover)) = spec.get_mut("failover") {
+        complete_failover(failover);
+    }
     let Some(Value::Object(placement)) = spec.get_mut("placement") else { return };
     for constraint in objects(placement, "spreadConstraints") {
         if is_unset(constraint, "spreadByLabel") {
@@ -92,6 +96,21 @@ fn complete_propagation(spec: &mut Object) {
         && scheduling.get("replicaSchedulingType").is_none_or(|chosen| chosen == "Divided")
     {
         fill(scheduling, "replicaDivisionPreference", "Weighted");
+    }
+}
+
+/// Here 0 is a value: a toleration of none, or a grace period that the schema refuses.
+fn complete_failover(failover: &mut Object) {
+    if let Some(Value::Object(cluster)) = failover.get_mut("cluster") {
+        fill(cluster, "purgeMode", "Gracefully");
+    }
+    let Some(Value::Object(application)) = failover.get_mut("application") else { return };
+    if let Some(Value::Object(conditions)) = application.get_mut("decisionConditions") {
+        conditions.entry("tolerationSeconds").or_insert(DEFAULT_TOLERATION_SECONDS.into());
+    }
+    fill(application, "purgeMode", "Gracefully");
+    if ["Gracefully", "Graciously"].iter().any(|mode| application["purgeMode"] == *mode) {
+        application.entry("gracePeriodSeconds").or_insert(DEFAULT_GRACE_SECONDS.into());
     }
 }
 

@@ -9,15 +9,17 @@ pub enum Kind {
     ClusterPropagationPolicy,
     OverridePolicy,
     ClusterOverridePolicy,
+    ClusterTaintPolicy,
     Cluster,
 }
 
 impl Kind {
-    const ALL: [Self; 5] = [
+    const ALL: [Self; 6] = [
         Self::PropagationPolicy,
         Self::ClusterPropagationPolicy,
         Self::OverridePolicy,
         Self::ClusterOverridePolicy,
+        Self::ClusterTaintPolicy,
         Self::Cluster,
     ];
 
@@ -34,6 +36,7 @@ impl Kind {
             Self::ClusterPropagationPolicy => resource::<policy::ClusterPropagationPolicy>(),
             Self::OverridePolicy => resource::<policy::OverridePolicy>(),
             Self::ClusterOverridePolicy => resource::<policy::ClusterOverridePolicy>(),
+            Self::ClusterTaintPolicy => resource::<policy::ClusterTaintPolicy>(),
             Self::Cluster => resource::<cluster::Cluster>(),
         }
     }
@@ -43,7 +46,7 @@ impl Kind {
         match self {
             Self::PropagationPolicy => Some(keys::POLICY_ID),
             Self::ClusterPropagationPolicy => Some(keys::CLUSTER_POLICY_ID),
-            Self::OverridePolicy | Self::ClusterOverridePolicy | Self::Cluster => None,
+            _ => None,
         }
     }
 }

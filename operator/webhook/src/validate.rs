@@ -1,7 +1,7 @@
 //! The rules for policies that their schema cannot express: those that need the policy's namespace, a parser, or more
 //! work than the API server allows CEL on lists this long. An object that gets here has passed the schema.
 
-mod labels;
+mod failover;
 mod overrides;
 mod propagation;
 mod selectors;
@@ -45,6 +45,11 @@ pub fn check(kind: Kind, object: &DynamicObject, stored: Option<&DynamicObject>)
         Kind::OverridePolicy | Kind::ClusterOverridePolicy => {
             if let Some(spec) = findings.require(SPEC, Deserialize::deserialize(spec).map_err(unreadable)) {
                 overrides::check(&mut findings, &spec, namespace);
+            }
+        }
+        Kind::ClusterTaintPolicy => {
+            if let Some(spec) = findings.require(SPEC, Deserialize::deserialize(spec).map_err(unreadable)) {
+                failover::taint_policy(&mut findings, &spec);
             }
         }
         Kind::Cluster => {}

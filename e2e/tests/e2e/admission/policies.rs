@@ -20,8 +20,15 @@ const PROPAGATION: &[(&str, &str)] = &[
     ),
     ("conflictResolution: Merge", "spec.conflictResolution .. Overwrite"),
     ("association: true, failover: {}, placement: null, priority: null", ACCEPTED),
-    ("propagateDeps: true, failover: {application: {decisionConditions: {}}}", "spec.failover .. remove it"),
-    ("failover: {cluster: {}}", "spec.failover .. remove it"),
+    ("propagateDeps: true, failover: {application: {decisionConditions: {}}}", ACCEPTED),
+    ("failover: {application: {decisionConditions: {}}}", "spec.failover.application .. propagateDeps"),
+    (
+        "propagateDeps: true, failover: {application: {decisionConditions: {}, purgeMode: Never, gracePeriodSeconds: 5}}",
+        ".gracePeriodSeconds .. remove it",
+    ),
+    ("propagateDeps: true, failover: {application: {decisionConditions: {tolerationSeconds: -1}}}", "Seconds .. 0"),
+    ("failover: {cluster: {}}", ACCEPTED),
+    ("failover: {cluster: {purgeMode: Never}}", ".purgeMode .. tolerate the taint"),
     ("suspension: {dispatching: false, dispatchingOnClusters: {clusterNames: [a]}}", ACCEPTED),
     (
         "suspension: {dispatching: true, dispatchingOnClusters: {clusterNames: [a]}}",

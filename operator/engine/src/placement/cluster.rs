@@ -24,7 +24,7 @@ pub struct Cluster {
     pub(crate) region: Option<String>,
     /// Sorted and distinct.
     pub(crate) zones: Vec<String>,
-    pub(super) taints: Vec<Taint>,
+    pub(crate) taints: Vec<Taint>,
     /// The sorted [`api_hash`]es of what it serves: a few hundred words instead of as many pairs of strings.
     apis: Vec<u64>,
     pub(super) nodes: Nodes,
@@ -69,6 +69,10 @@ impl Cluster {
 
     pub(super) fn serves_hash(&self, api: u64) -> bool {
         self.apis.binary_search(&api).is_ok()
+    }
+
+    pub fn evicting_taints(&self) -> impl Iterator<Item = &Taint> {
+        self.taints.iter().filter(|taint| taint.effect == "NoExecute")
     }
 
     pub(super) fn has_reported_apis(&self) -> bool {

@@ -18,6 +18,7 @@ pub enum Unfit<'a> {
     In { field: &'static str, values: &'a [String] },
     ZonesBeyond { values: &'a [String] },
     Untolerated { taint: &'a str },
+    Evicted,
     ApisUnknown,
     ApiMissing { api_version: &'a str, kind: &'a str },
     NoSpreadField { field: &'a str },
@@ -41,6 +42,7 @@ impl Unfit<'_> {
                 format!("{has} zones besides {} (zoneMatchBehavior: Any allows that)", abridged(values, " and "))
             }
             Self::Untolerated { taint } => format!("{has} taint {taint}"),
+            Self::Evicted => "left by eviction".to_owned(),
             Self::ApisUnknown => format!("{has} not reported any APIs yet"),
             Self::ApiMissing { api_version, kind } => format!("not serving {api_version} {kind}"),
             Self::NoSpreadField { field } => format!("{has} no {field} to spread by"),

@@ -45,8 +45,7 @@ pub(super) fn candidates<'a>(
         for_each_admitted(affinity, clusters, |cluster| cluster, |position| tier_of[position] = Some(tier));
     }
     let api = api_hash(request.api_version, request.kind);
-    let fleet = || clusters.iter().zip(held).zip(&tier_of);
-    let candidates: Vec<_> = fleet()
+    let candidates: Vec<_> = (clusters.iter().zip(held).zip(&tier_of))
         .filter_map(|((cluster, held), tier)| {
             let (tier, holder) = ((*tier)?, held.is_some());
             accepts(request, api, cluster, holder).ok()?;
@@ -57,10 +56,23 @@ pub(super) fn candidates<'a>(
     if !candidates.is_empty() {
         return Ok(candidates);
     }
-    Err(Failure::tally(fleet().filter_map(|((cluster, held), tier)| match tier {
-        Some(_) => accepts(request, api, cluster, held.is_some()).err(),
-        None => admits(tiers.first()?, cluster).err(),
-    })))
+    let verdicts = clusters.iter().zip(held).map(|(cluster, held)| verdict(request, tiers, cluster, held.is_some()));
+    Err(Failure::tally(verdicts.filter_map(Result::err)))
+}
+
+/// Why one cluster is no candidate, if it is none.
+pub(super) fn verdict<'a>(
+    request: &Request<'a>,
+    tiers: &[&'a ClusterAffinity],
+    cluster: &'a Cluster,
+    holder: bool,
+) -> Result<(), Unfit<'a>> {
+    if let Some((first, others)) = tiers.split_first()
+        && others.iter().all(|tier| admits(tier, cluster).is_err())
+    {
+        admits(first, cluster)?;
+    }
+    accepts(request, api_hash(request.api_version, request.kind), cluster, holder)
 }
 
 fn accepts<'a>(request: &Request<'a>, api: u64, cluster: &'a Cluster, holder: bool) -> Result<(), Unfit<'a>> {
@@ -74,6 +86,8 @@ fn accepts<'a>(request: &Request<'a>, api: u64, cluster: &'a Cluster, holder: bo
     }
     if let Some(taint) = taints::first_untolerated(&cluster.taints, &request.placement.cluster_tolerations) {
         Err(Unfit::Untolerated { taint: &taint.key })
+    } else if request.evicted_from.contains(&cluster.name) {
+        Err(Unfit::Evicted)
     } else if !cluster.has_reported_apis() {
         Err(Unfit::ApisUnknown)
     } else if !cluster.serves_hash(api) {

@@ -10,7 +10,7 @@ pub(super) fn first_untolerated<'a>(taints: &'a [Taint], tolerations: &[Tolerati
         .find(|taint| !tolerations.iter().any(|toleration| tolerates(toleration, taint)))
 }
 
-fn tolerates(toleration: &Toleration, taint: &Taint) -> bool {
+pub(crate) fn tolerates(toleration: &Toleration, taint: &Taint) -> bool {
     fn text(field: &Option<String>) -> &str {
         field.as_deref().unwrap_or_default()
     }

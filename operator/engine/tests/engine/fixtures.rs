@@ -54,6 +54,7 @@ pub struct Workload {
     pub fresh: bool,
     pub required: Option<BTreeSet<String>>,
     pub barred: BTreeSet<String>,
+    pub evicted: BTreeSet<String>,
 }
 
 impl Workload {
@@ -91,6 +92,7 @@ impl Workload {
             fresh: self.fresh,
             required_clusters: self.required.as_ref(),
             barred_clusters: &self.barred,
+            evicted_from: &self.evicted,
             stuck: &stuck,
         };
         let decision = schedule(&request, clusters, reservations)?;

@@ -1,6 +1,7 @@
 //! The engine through its public API, with policies and clusters written as users write them.
 
 mod capacity;
+mod failover;
 mod fixtures;
 mod matching;
 mod overrides;

@@ -18,6 +18,7 @@ pub fn objects() -> Vec<Value> {
         rule(RBAC, &["roles", "clusterroles"], &["escalate", "bind"]),
         rule("work.karmada.io", &["*"], &["create", "delete"]),
         rule("", &["namespaces"], &["create", "delete"]),
+        rule("apps.karmada.io", &["workloadrebalancers"], &["delete"]),
         events.clone(),
     ];
     let scheduler_system =

@@ -1,11 +1,11 @@
 //! Which clusters get a template.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use pennant_crds::work::TargetCluster;
-use pennant_engine::placement::{self, Request};
+use pennant_crds::work::{GracefulEvictionTask, TargetCluster};
+use pennant_engine::placement::{self, Decision, Failure, Request};
 use pennant_runtime::conditions::Verdict;
 use pennant_runtime::object::ObjectId;
 
@@ -20,6 +20,8 @@ pub struct Target {
     /// `None` where the copy is only a dependency.
     pub replicas: Option<i32>,
     pub suspended: bool,
+    /// Why the copy is leaving, if it only waits for its replacement.
+    pub evicted: Option<String>,
     /// Changes with what an override can see of the cluster.
     pub revision: u64,
     pub work: Option<Arc<Work>>,
@@ -44,36 +46,45 @@ impl State {
     /// Has the engine decide, if that is this scheduler's job. A failure leaves the clusters as they are.
     pub(super) fn place(
         &mut self,
-        id: &ObjectId,
+        facts: &Facts,
         plan: &mut Plan,
         understood: Result<(), pennant_interpreter::Error>,
         now: Timestamp,
     ) {
+        let id = &facts.id;
+        self.failover.watched.remove(id);
         if let Err(error) = understood {
             plan.follows_template = false;
             plan.record.decision = plan.previous.as_ref().map(|it| it.decision.clone()).unwrap_or_default();
             plan.scheduled = Some(Verdict::no("SchedulerError", error.to_string()));
         } else if plan.schedules {
-            plan.scheduled = self.schedule(id, plan, now);
+            plan.scheduled = self.schedule_and_evict(facts, plan, now);
         }
+        self.settle_evictions(facts, plan, now);
         match plan.scheduled.as_ref().filter(|verdict| verdict.holds == Some(false)) {
             Some(failure) => self.unscheduled.insert(id.clone(), failure.reason),
             None => self.unscheduled.remove(id),
         };
     }
 
-    fn schedule(&mut self, id: &ObjectId, plan: &mut Plan, now: Timestamp) -> Option<Verdict> {
-        let record = &mut plan.record;
+    /// Hands `ask` the engine's request, and whether the clusters are pinned. `None` without a placement.
+    pub(super) fn with_request<T>(
+        &self,
+        id: &ObjectId,
+        Plan { record, has_completions, .. }: &Plan,
+        now: Timestamp,
+        ask: impl FnOnce(&Request<'_>, bool) -> T,
+    ) -> Option<T> {
         let (spec, placement) = (&record.spec, record.spec.placement.as_ref()?);
         let (mut required, barred) = self.peers.constraints(id, spec);
         // Each cluster has its part of a Job's completions for good, so a change of parallelism moves none.
-        let pinned = plan.has_completions
+        let pinned = *has_completions
             && !spec.clusters.is_empty()
             && placement::is_divided(placement)
             && record.applied_placement.as_ref() == Some(placement)
             && spec.clusters.iter().all(|target| self.fleet.view(&target.name).is_some_and(|it| !it.terminating));
         if pinned {
-            required = Some(spec.clusters.iter().map(|target| target.name.clone()).collect());
+            required = Some(spec.clusters.iter().map(|target| target.name.clone()).collect::<BTreeSet<_>>());
         }
         let stuck = match (&*id.kind.group, &*id.kind.kind) {
             ("apps", "Deployment") => {
@@ -95,36 +106,64 @@ impl State {
             fresh: spec.reschedule_triggered_at > record.decision.rescheduled,
             required_clusters: required.as_ref(),
             barred_clusters: &barred,
+            evicted_from: &self.evicted_from(spec, now),
             stuck: &stuck,
         };
-        let rescaled = plan.previous.as_ref().is_some_and(|it| it.spec.replicas != spec.replicas);
+        Some(ask(&request, pinned))
+    }
+
+    /// What the engine would choose.
+    pub(super) fn decide(&self, id: &ObjectId, plan: &Plan, now: Timestamp) -> Option<Result<Decision, Failure>> {
+        self.with_request(id, plan, now, |request, pinned| {
+            let mut decision = placement::schedule(request, &self.fleet.views, &self.reservations)?;
+            if pinned {
+                let share = |name: &str| decision.clusters.iter().find(|it| it.name == name).map(|it| it.replicas);
+                let least = request.replicas.unwrap_or(0).min(1);
+                let keep = |it: &TargetCluster| TargetCluster {
+                    name: it.name.clone(),
+                    replicas: share(&it.name).unwrap_or(least),
+                };
+                decision.clusters = request.current.iter().map(keep).collect();
+            }
+            Ok(decision)
+        })
+    }
+
+    /// Puts the engine's choice in the plan.
+    pub(super) fn schedule(&mut self, id: &ObjectId, plan: &mut Plan, now: Timestamp) -> Option<Verdict> {
+        let decided = self.decide(id, plan, now)?;
+        let (record, previous) = (&mut plan.record, plan.previous.as_ref().map(|previous| &previous.spec));
+        let (spec, placement) = (&record.spec, record.spec.placement.as_ref()?);
+        let rescaled = previous.is_some_and(|it| it.replicas != spec.replicas);
         let count = |result| {
             let kind = if rescaled { "ScaleSchedule" } else { "ReconcileSchedule" };
             metrics::SCHEDULE_ATTEMPTS.with_label_values(&[result, kind]).inc();
         };
-        let mut decision = match placement::schedule(&request, &self.fleet.views, &self.reservations) {
+        let decision = match decided {
             Ok(decision) => decision,
             Err(failure) => {
                 count("error");
                 return Some(Verdict::no(failure.reason(), failure.to_string()));
             }
         };
-        if pinned {
-            let share = |name: &str| decision.clusters.iter().find(|it| it.name == name).map(|it| it.replicas);
-            let least = spec.replicas.unwrap_or(0).min(1);
-            let keep = |it: &TargetCluster| TargetCluster {
-                name: it.name.clone(),
-                replicas: share(&it.name).unwrap_or(least),
-            };
-            decision.clusters = spec.clusters.iter().map(keep).collect();
-        }
         if decision.clusters != spec.clusters {
             count("scheduled");
             if placement::uses_capacity(placement) {
                 let (owner, needs) = (reservation_owner(id), spec.replica_requirements.as_ref());
                 self.reservations.reserve(&owner, needs, &spec.components, &spec.clusters, &decision.clusters, now);
             }
-            self.moves.extend(describe_move(&spec.clusters, &decision.clusters).map(|text| (id.clone(), text)));
+        }
+        if let Some(before) = previous
+            && let Some(text) = describe_move(&before.clusters, &decision.clusters)
+        {
+            let is_new = |task: &&GracefulEvictionTask| !before.graceful_eviction_tasks.contains(task);
+            let mut event = ("ScheduleBindingSucceed", text);
+            for task in spec.graceful_eviction_tasks.iter().filter(is_new) {
+                metrics::EVICTIONS.with_label_values(&[&task.from_cluster, &task.reason]).inc();
+                let why = task.message.as_deref().unwrap_or_default();
+                event = ("EvictWorkloadFromClusterSucceed", format!("{}; {}: {why}", event.1, task.from_cluster));
+            }
+            self.moves.insert(id.clone(), event);
         }
         record.applied_placement = Some(placement.clone());
         (record.decision.term, record.decision.rescheduled) = (decision.term, spec.reschedule_triggered_at.clone());
@@ -133,14 +172,20 @@ impl State {
         Some(Verdict::yes("Success", "the clusters are chosen"))
     }
 
-    /// The binding's clusters and those of the workloads that need the template, less any that are leaving the fleet.
+    /// The binding's clusters, those that it is leaving and those of the workloads that need the template. None
+    /// of them is leaving the fleet.
     pub(super) fn targets(&self, id: &ObjectId, Plan { record, .. }: &Plan, facts: &Facts) -> Vec<Target> {
         // By cluster: its share, and whether it is suspended.
         let mut wanted = BTreeMap::<&str, (Option<i32>, bool)>::new();
         for parent in &facts.parents {
-            for TargetCluster { name, .. } in &parent.record.spec.clusters {
+            for name in parent.clusters() {
                 wanted.entry(name).or_insert((None, true)).1 &= parent.record.suspends(name);
             }
+        }
+        let leaving = || record.spec.graceful_eviction_tasks.iter().filter(|task| !task.is_direct());
+        for task in leaving() {
+            let share = task.replicas.unwrap_or(0).min(record.spec.replicas.unwrap_or(0));
+            wanted.insert(&task.from_cluster, (Some(share), false));
         }
         let everywhere = self.fleet.views.iter().filter(|_| facts.everywhere).map(|view| (view.name.as_str(), 0));
         for (name, replicas) in everywhere.chain(record.spec.clusters.iter().map(|it| (it.name.as_str(), it.replicas)))
@@ -155,6 +200,7 @@ impl State {
                 cluster,
                 replicas,
                 suspended,
+                evicted: leaving().find(|task| task.from_cluster == name).map(|task| task.reason.clone()),
                 revision: self.fleet.revision(name),
                 work: works.get(name).map(|work| Arc::clone(work)),
             })

@@ -6,7 +6,7 @@ use pennant_crds::policy::{
     ActivationPreference, ConflictResolution, DEFAULT_SCHEDULER, DriftPolicy, SuspendClusters, WorkloadAffinityTerm,
 };
 use pennant_crds::work::{
-    BindingSnapshot, ObjectReference, ResourceBindingSpec, SchedulePriority, Suspension, TargetCluster,
+    BindingSnapshot, GracefulEvictionTask, ObjectReference, ResourceBindingSpec, SchedulePriority, Suspension, TargetCluster,
     WorkloadAffinityGroups,
 };
 use pennant_engine::matching::Policy;
@@ -42,7 +42,7 @@ pub struct Facts {
     pub last_outcome: Option<Arc<Outcome>>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Plan {
     pub previous: Option<Record>,
     pub record: Record,
@@ -54,6 +54,8 @@ pub struct Plan {
     pub schedules: bool,
     /// It is a Job with a fixed amount of work.
     pub has_completions: bool,
+    /// The clusters in which it has run to its end, and which it therefore never leaves for another.
+    pub finished_in: Vec<String>,
     pub scheduled: Option<Verdict>,
     pub awaiting_edit: Option<Hash>,
 }
@@ -105,6 +107,7 @@ impl Plan {
             awaiting_edit: (policy.is_some() && active.is_none() && governed_before.is_none())
                 .then_some(template.content),
             has_completions: false,
+            finished_in: Vec::new(),
             previous,
             record,
         }
@@ -120,6 +123,14 @@ fn recover(facts: &Facts, server: &str) -> Option<Record> {
         works.iter().max_by_key(|work| (work.source.content == facts.template.content, work.source.generation))?;
     let target =
         |work: &&Arc<Work>| Some(TargetCluster { name: work.cluster.to_string(), replicas: work.source.replicas? });
+    let eviction = |work: &&Arc<Work>| {
+        Some(GracefulEvictionTask {
+            from_cluster: work.cluster.to_string(),
+            replicas: work.source.replicas.filter(|replicas| *replicas > 0),
+            reason: work.source.evicted.clone()?,
+            ..GracefulEvictionTask::default()
+        })
+    };
     let source = &newest.source;
     let held = facts.works.iter().filter(is_own).filter(|work| work.terms.suspended);
     let cluster_names: Vec<_> = held.map(|work| work.cluster.to_string()).collect();
@@ -130,7 +141,8 @@ fn recover(facts: &Facts, server: &str) -> Option<Record> {
     Some(Record {
         permanent_id: newest.binding_id.clone().unwrap_or_default(),
         spec: ResourceBindingSpec {
-            clusters: works.iter().filter_map(target).collect(),
+            clusters: works.iter().filter(|work| work.source.evicted.is_none()).filter_map(target).collect(),
+            graceful_eviction_tasks: works.iter().filter_map(eviction).collect(),
             // A dependency's suspension is its workloads', and ends with theirs.
             suspension: suspension.filter(|_| source.replicas.is_some()),
             preserve_resources_on_deletion: newest.terms.preserve,
@@ -143,7 +155,7 @@ fn recover(facts: &Facts, server: &str) -> Option<Record> {
             content: source.content,
             generation: source.generation,
             term: source.term.clone(),
-            rescheduled: None,
+            ..Decision::default()
         },
         dependencies: newest.depends_on.clone(),
         ..Record::default()
@@ -188,6 +200,7 @@ fn take_settings(spec: &mut ResourceBindingSpec, Policy { spec: policy, .. }: &P
         anti_affinity_group: group(&wanted.anti_affinity),
     });
     spec.placement = Some(policy.placement.clone());
+    spec.failover.clone_from(&policy.failover);
     spec.propagate_deps = policy.propagate_deps;
     spec.scheduler_name = Some(policy.scheduler_name.clone());
     spec.conflict_resolution = Some(policy.conflict_resolution);

@@ -5,7 +5,7 @@ use pennant_crds::keys;
 use pennant_crds::policy::ConflictResolution;
 use pennant_crds::work::{DependencyReference, WorkSpec, WorkloadTemplate};
 use pennant_engine::matching::PolicyKey;
-use pennant_engine::placement;
+use pennant_engine::{failover, placement};
 use pennant_runtime::hash::Hash;
 use pennant_runtime::object::ObjectKey;
 use serde_json::{Value, json};
@@ -83,6 +83,9 @@ impl<'a> Renderer<'a> {
         );
 
         let mut manifest = self.with_share(target).await?;
+        for (key, value) in failover::preserved_labels(&record.spec, &target.cluster.name).into_iter().flatten() {
+            manifest["metadata"]["labels"][key] = value.as_str().into();
+        }
         let overrides = self.scheduler.state.lock().overrides.apply(&mut manifest, &target.cluster)?;
         let conflicts = conflict_resolution(&manifest, record.spec.conflict_resolution);
         let mut shared = self.binding_marks();
@@ -101,6 +104,7 @@ impl<'a> Renderer<'a> {
             generation: record.decision.generation,
             replicas: target.replicas,
             term: record.decision.term.clone(),
+            evicted: target.evicted.clone(),
         };
         marks.annotate(keys::SOURCE, to_json(&source));
         let spec = WorkSpec {
@@ -127,7 +131,7 @@ impl<'a> Renderer<'a> {
             return Ok(manifest);
         }
         pennant_interpreter::keep_volumes_when_shrinking(&mut manifest);
-        if let Some(total) = interpreter.completions(&manifest) {
+        if let Some(total) = interpreter.completions(&manifest).filter(|_| target.evicted.is_none()) {
             let shares = placement::divide_completions(total, &record.spec.clusters, &record.permanent_id);
             let own = shares.iter().find(|share| share.name == target.cluster.name);
             interpreter.set_completions(&mut manifest, own.map_or(0, |share| share.replicas));

@@ -83,7 +83,7 @@ impl Scheduler {
             let is_shared = |work: &Work| {
                 let others =
                     state.dependencies.parents(&work.template).filter(|(parent, _)| **parent != binding.template);
-                others.flat_map(|(_, parent)| &parent.record.spec.clusters).any(|target| *target.name == *work.cluster)
+                others.flat_map(|(_, parent)| parent.clusters()).any(|name| *name == *work.cluster)
             };
             let works = dependencies.iter().flat_map(|reference| state.outputs.works(&locate(reference)));
             works
@@ -100,12 +100,14 @@ impl Scheduler {
             .await
     }
 
-    /// Withdraws the Works in clusters that are no longer targets, once every target has a Work.
+    /// Withdraws the Works in clusters that are no longer targets, once every target has what it is to have.
+    /// A direct eviction does not wait for that.
     pub(super) async fn withdraw_leftovers(
         &self,
         id: &ObjectId,
         plan: &Plan,
         targets: &[Target],
+        short: bool,
     ) -> anyhow::Result<()> {
         let leftovers: Vec<_> = {
             let state = self.state.lock();
@@ -113,14 +115,15 @@ impl Scheduler {
             let covered: HashSet<&str> =
                 works.iter().filter(|it| it.terms.withdrawal.is_none()).map(|it| &*it.cluster).collect();
             let wanted: HashSet<&str> = targets.iter().map(|target| target.cluster.name.as_str()).collect();
-            if !wanted.is_subset(&covered) {
-                return Ok(());
-            }
+            let tasks = &plan.record.spec.graceful_eviction_tasks;
+            let replaced = !short && wanted.is_subset(&covered);
+            let may_go = |cluster: &str| replaced || tasks.iter().any(|it| it.is_direct() && it.from_cluster == cluster);
             let named = |cluster: &str| plan.record.spec.clusters.iter().any(|target| target.name == cluster);
             let is_leftover = |work: &&Arc<Work>| {
                 let in_fleet = state.fleet.view(&work.cluster).is_some_and(|cluster| !cluster.terminating);
                 let own = Some(&work.source.uid) == plan.record.spec.resource.uid.as_ref();
-                own && in_fleet && !work.is_final() && !wanted.contains(&*work.cluster) && !named(&work.cluster)
+                let unwanted = !wanted.contains(&*work.cluster) && !named(&work.cluster);
+                own && in_fleet && !work.is_final() && unwanted && may_go(&work.cluster)
             };
             works.iter().filter(is_leftover).cloned().collect()
         };

@@ -10,9 +10,9 @@ use pennant_runtime::metrics::result_label;
 use pennant_runtime::object::ObjectKey;
 use tokio::time::Instant;
 
-use super::WORKS_AT_ONCE;
 use super::place::Target;
 use super::render::Renderer;
+use super::{WORKS_AT_ONCE, evict};
 use crate::model::names;
 use crate::model::work::{Rendered, Terms};
 use crate::{Scheduler, metrics};
@@ -45,7 +45,15 @@ impl Scheduler {
     /// A failure leaves that cluster's last good manifest in place. Shares grow before any shrinks.
     pub(super) async fn write_works(&self, renderer: &Renderer<'_>, targets: &[Target], began: Timestamp) -> Written {
         let (started, mut written) = (Instant::now(), Written::default());
-        let (shrinking, others): (Vec<_>, Vec<_>) = targets.iter().partition(|target| target.shrinks());
+        let mut tasks = renderer.plan.record.spec.graceful_eviction_tasks.iter();
+        let stopping = tasks.find(|task| task.is_direct() && evict::remains(renderer.facts, task));
+        let (held, targets): (Vec<_>, Vec<_>) = targets.iter().partition(|it| stopping.is_some() && it.grows());
+        for (target, task) in held.into_iter().zip(stopping.into_iter().cycle()) {
+            let why = format!("waits until the copy in {} is gone, as purgeMode is Directly", task.from_cluster);
+            written.failures.insert(target.cluster.name.clone(), why);
+            written.short.get_or_insert_with(|| target.cluster.name.clone());
+        }
+        let (shrinking, others): (Vec<_>, Vec<_>) = targets.into_iter().partition(|target| target.shrinks());
         self.write_each(renderer, others, began, &mut written).await;
         match written.short.clone() {
             None => self.write_each(renderer, shrinking, began, &mut written).await,

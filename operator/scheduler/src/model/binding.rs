@@ -45,6 +45,9 @@ pub struct Decision {
     /// The last `rescheduleTriggeredAt` that was acted on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rescheduled: Option<Time>,
+    /// When it last left a cluster for being unhealthy there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failed_over: Option<Time>,
 }
 
 /// All that a binding records about its template.
@@ -118,8 +121,8 @@ impl Record {
 
     /// Whether only the template's content differs, so that Works need not wait for the binding.
     pub fn decides_as(&self, other: &Self) -> bool {
-        (&self.spec.clusters, &self.claim, &self.dependencies)
-            == (&other.spec.clusters, &other.claim, &other.dependencies)
+        (&self.spec.clusters, &self.spec.graceful_eviction_tasks, &self.claim, &self.dependencies)
+            == (&other.spec.clusters, &other.spec.graceful_eviction_tasks, &other.claim, &other.dependencies)
     }
 }
 

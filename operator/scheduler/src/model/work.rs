@@ -34,6 +34,9 @@ pub struct Source {
     pub replicas: Option<i32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub term: Option<String>,
+    /// The reason of the eviction, for a copy that only waits for its replacement.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evicted: Option<String>,
 }
 
 /// The cached form, without the manifest.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use pennant_crds::work::{AggregatedStatusItem, ResourceBindingStatus};
+use pennant_crds::work::{AggregatedStatusItem, Health, ResourceBindingSpec, ResourceBindingStatus};
 use pennant_runtime::conditions::{self, Verdict, shorten};
 use serde_json::Value;
 
@@ -53,6 +53,20 @@ pub fn of_binding(
     conditions::set(&mut status.conditions, "FullyApplied", &fully_applied(&items), None, now);
     status.aggregated_status = items;
     status
+}
+
+/// Keeps the clock of application failover. What a cluster that is not ready last said does not count.
+pub fn time_ill_health(
+    status: &mut ResourceBindingStatus,
+    spec: &ResourceBindingSpec,
+    is_ready: impl Fn(&str) -> bool,
+    now: Timestamp,
+) {
+    let is_timed = spec.failover.as_ref().is_some_and(|failover| failover.application.is_some());
+    let ill = status.aggregated_status.iter().filter(|item| is_timed && item.health == Health::Unhealthy);
+    let since = |name: &String| status.unhealthy_since.get(name).cloned().unwrap_or(conditions::whole_seconds(now));
+    let names = ill.map(|item| &item.cluster_name).filter(|name| is_ready(name));
+    status.unhealthy_since = names.map(|name| (name.clone(), since(name))).collect();
 }
 
 fn fully_applied(items: &[AggregatedStatusItem]) -> Verdict {

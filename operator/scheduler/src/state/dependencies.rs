@@ -22,12 +22,19 @@ impl Parent {
         })
     }
 
+    /// Where the workload runs, or is still leaving.
+    pub fn clusters(&self) -> impl Iterator<Item = &str> {
+        let spec = &self.record.spec;
+        let leaving = spec.graceful_eviction_tasks.iter().map(|task| task.from_cluster.as_str());
+        spec.clusters.iter().map(|target| target.name.as_str()).chain(leaving)
+    }
+
     /// Whether its dependencies go to the same places on the same terms as under `other`.
     fn asks_as(&self, other: &Self) -> bool {
         fn terms(Parent { binding, record }: &Parent) -> impl PartialEq {
             let spec = &record.spec;
             let settings = (&spec.suspension, &spec.conflict_resolution, spec.preserve_resources_on_deletion);
-            (binding, &record.dependencies, &spec.clusters, settings, spec.drift_policy)
+            (binding, &record.dependencies, &spec.clusters, &spec.graceful_eviction_tasks, settings, spec.drift_policy)
         }
         terms(self) == terms(other)
     }

@@ -110,7 +110,9 @@ impl State {
             self.reservations.observe_report(&key.name);
         }
         self.signals.clusters.deliver(&key.name, Urgency::BULK);
+        self.signals.conditions.deliver(&key.name, Urgency::BULK);
         if self.synced {
+            self.failover_sees_clusters();
             self.queue_affected_by(old.as_ref().map(|old| &*old.view), new.as_ref().map(|new| &*new.view));
         }
     }

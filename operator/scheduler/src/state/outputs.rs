@@ -143,6 +143,7 @@ impl State {
             });
             self.kinds.want(&new.template.kind, &new.template_version);
         }
+        self.failover_sees_work(old.as_deref(), new.as_deref());
         let Some(work) = new.as_ref().or(old.as_ref()) else { return };
         if self.fleet.get(&work.cluster).is_some_and(|member| member.view.terminating) {
             self.signals.clusters.deliver(&work.cluster, Urgency::BULK);

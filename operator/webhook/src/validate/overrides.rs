@@ -9,8 +9,9 @@ use pennant_crds::{
 };
 use pennant_engine::overrides::check_variables;
 use serde_json::Value;
+use pennant_engine::syntax;
 
-use super::{SPEC, labels, selectors};
+use super::{SPEC, selectors};
 use crate::findings::{Field, Findings};
 
 const OWN_KEY: &str = "is a key that only Pennant sets; use another";
@@ -68,10 +69,10 @@ impl Rule<'_> {
             }
         }
         for (at, overrider) in at.each("labelsOverrider", labels_overrider) {
-            self.metadata(at, overrider, labels::key, labels::value);
+            self.metadata(at, overrider, syntax::label_key, syntax::label_value);
         }
         for (at, overrider) in at.each("annotationsOverrider", annotations_overrider) {
-            self.metadata(at, overrider, labels::annotation_key, |_| Ok(()));
+            self.metadata(at, overrider, syntax::annotation_key, |_| Ok(()));
         }
         for (at, overrider) in at.each("fieldOverrider", field_overrider) {
             self.document(at, overrider);

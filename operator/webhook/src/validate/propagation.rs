@@ -5,8 +5,9 @@ use pennant_crds::policy::{
     Placement, PropagationSpec, ReplicaDivisionPreference, ReplicaSchedulingStrategy, ReplicaSchedulingType,
 };
 use pennant_engine::matching::Skips;
+use pennant_engine::syntax;
 
-use super::{SPEC, labels, selectors};
+use super::{SPEC, failover, selectors};
 use crate::findings::{Field, Findings};
 
 pub fn check(findings: &mut Findings, spec: &PropagationSpec, namespace: Option<&str>) {
@@ -19,6 +20,9 @@ pub fn check(findings: &mut Findings, spec: &PropagationSpec, namespace: Option<
     if spec.association {
         findings.warn(SPEC.child("association"), "has no effect, as in Karmada; use propagateDeps");
     }
+    if let Some(behavior) = &spec.failover {
+        failover::behavior(findings, SPEC.child("failover"), behavior);
+    }
     placement(findings, SPEC.child("placement"), &spec.placement);
 }
 
@@ -27,10 +31,10 @@ fn placement(findings: &mut Findings, at: Field<'_>, placement: &Placement) {
         selectors::clusters(findings, at.child("clusterAffinity"), affinity);
     }
     for (at, term) in at.each("clusterAffinities", &placement.cluster_affinities) {
-        findings.require(at.child("affinityName"), labels::key(&term.affinity_name));
+        findings.require(at.child("affinityName"), syntax::label_key(&term.affinity_name));
         selectors::clusters(findings, at, &term.affinity);
         for (at, overflow) in at.each("overflowAffinities", &term.overflow_affinities) {
-            findings.require(at.child("affinityName"), labels::key(&overflow.affinity_name));
+            findings.require(at.child("affinityName"), syntax::label_key(&overflow.affinity_name));
             selectors::clusters(findings, at, &overflow.affinity);
         }
     }
@@ -39,7 +43,7 @@ fn placement(findings: &mut Findings, at: Field<'_>, placement: &Placement) {
     }
     for (at, constraint) in at.each("spreadConstraints", &placement.spread_constraints) {
         if let Some(label) = &constraint.spread_by_label {
-            findings.require(at.child("spreadByLabel"), labels::key(label));
+            findings.require(at.child("spreadByLabel"), syntax::label_key(label));
         }
     }
     if let Some(strategy) = &placement.replica_scheduling {
@@ -49,7 +53,7 @@ fn placement(findings: &mut Findings, at: Field<'_>, placement: &Placement) {
         let at = at.child("workloadAffinity");
         for (name, term) in [("affinity", &rules.affinity), ("antiAffinity", &rules.anti_affinity)] {
             if let Some(term) = term {
-                findings.require(at.child(name).child("groupByLabelKey"), labels::key(&term.group_by_label_key));
+                findings.require(at.child(name).child("groupByLabelKey"), syntax::label_key(&term.group_by_label_key));
             }
         }
     }
@@ -59,11 +63,8 @@ fn toleration(findings: &mut Findings, at: Field<'_>, toleration: &Toleration) {
     if !matches!(toleration.effect.as_deref(), None | Some("" | "NoSchedule" | "NoExecute")) {
         findings.warn(at.child("effect"), "matches no taint; a cluster's are NoSchedule or NoExecute");
     }
-    if toleration.toleration_seconds.is_some() {
-        findings.warn(
-            at.child("tolerationSeconds"),
-            "has no effect, since no taint evicts a running workload yet; remove it",
-        );
+    if toleration.toleration_seconds.is_some() && toleration.effect.as_deref() == Some("NoSchedule") {
+        findings.warn(at.child("tolerationSeconds"), "has no effect, since only a NoExecute taint evicts; remove it");
     }
 }
 

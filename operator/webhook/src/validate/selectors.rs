@@ -2,8 +2,9 @@
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use pennant_crds::policy::{ClusterAffinity, ClusterField, ResourceSelector, ZoneMatchBehavior};
+use pennant_engine::syntax;
 
-use super::{SPEC, labels};
+use super::SPEC;
 use crate::findings::{Field, Findings};
 
 /// `namespace` is the policy's own, if it has one.
@@ -56,10 +57,10 @@ pub fn clusters(findings: &mut Findings, at: Field<'_>, affinity: &ClusterAffini
 fn by_label(findings: &mut Findings, at: Field<'_>, selector: &LabelSelector) {
     let match_labels = at.child("matchLabels");
     for (key, value) in selector.match_labels.iter().flatten() {
-        findings.require(match_labels.key(key), labels::key(key).and(labels::value(value)));
+        findings.require(match_labels.key(key), syntax::label_key(key).and(syntax::label_value(value)));
     }
     for (at, expression) in at.each("matchExpressions", selector.match_expressions.as_deref().unwrap_or_default()) {
-        findings.require(at.child("key"), labels::key(&expression.key));
+        findings.require(at.child("key"), syntax::label_key(&expression.key));
         let values = expression.values.as_deref().unwrap_or_default();
         match (expression.operator.as_str(), values.is_empty()) {
             ("In" | "NotIn", false) | ("Exists" | "DoesNotExist", true) => {}
@@ -72,7 +73,7 @@ fn by_label(findings: &mut Findings, at: Field<'_>, selector: &LabelSelector) {
             _ => findings.refuse(at.child("operator"), "is unknown; use In, NotIn, Exists or DoesNotExist"),
         }
         for (at, value) in at.each("values", values) {
-            findings.require(at, labels::value(value));
+            findings.require(at, syntax::label_value(value));
         }
     }
 }

@@ -90,6 +90,23 @@ fn cluster_selectors_are_checked_wherever_they_stand() {
 }
 
 #[test]
+fn failover_and_taint_policies() {
+    let rows = [
+        ("aliasLabelName: a.test/id, jsonPath: '{.id}'", ""),
+        ("aliasLabelName: a b, jsonPath: '{.id}'", "refused rules[0].aliasLabelName"),
+        ("aliasLabelName: pennant.dev/hub, jsonPath: '{.id}'", "refused rules[0].aliasLabelName"),
+        ("aliasLabelName: a, jsonPath: .id", "refused rules[0].jsonPath"),
+    ];
+    let frame = "{failover: {cluster: {purgeMode: Directly, statePreservation: {rules: [{@}]}}}}";
+    assert_findings(Kind::PropagationPolicy, frame, &rows);
+    let graceful = "{failover: {application: {decisionConditions: {}, statePreservation: {rules: []}@}}}";
+    assert_findings(Kind::PropagationPolicy, graceful, &[("", "warned application.statePreservation")]);
+
+    let rows = [("key: a", ""), ("key: a b", "refused taints[0].key"), ("key: a, value: b c", "refused value")];
+    assert_findings(Kind::ClusterTaintPolicy, "{taints: [{effect: NoExecute, @}]}", &rows);
+}
+
+#[test]
 fn propagation_specs() {
     let rows = [
         ("clusterAffinities: [{affinityName: a b}]", "refused spec.placement.clusterAffinities[0].affinityName"),
@@ -104,7 +121,8 @@ fn propagation_specs() {
         ("workloadAffinity: {antiAffinity: {groupByLabelKey: a b}}", "refused antiAffinity.groupByLabelKey"),
         ("clusterTolerations: [{operator: Exists}, {key: a, effect: NoExecute}]", ""),
         ("clusterTolerations: [{key: a, effect: noschedule}]", "warned effect"),
-        ("clusterTolerations: [{key: a, tolerationSeconds: 300}]", "warned tolerationSeconds"),
+        ("clusterTolerations: [{key: a, tolerationSeconds: 300}]", ""),
+        ("clusterTolerations: [{key: a, effect: NoSchedule, tolerationSeconds: 300}]", "warned tolerationSeconds"),
         ("replicaScheduling: {weightPreference: {dynamicWeight: AvailableReplicas}}", ""),
         ("replicaScheduling: {replicaSchedulingType: Duplicated, weightPreference: {}}", "warned weightPreference"),
         ("replicaScheduling: {replicaDivisionPreference: Aggregated, weightPreference: {}}", "warned weightPreference"),

@@ -5,7 +5,7 @@ const BAD_KEY: &str = "is not a valid key; write up to 63 letters, digits, '-', 
 const BAD_VALUE: &str = "is not a valid label value; write up to 63 letters, digits, '-', '_' and '.', with a letter \
     or digit at each end";
 
-pub fn key(text: &str) -> Result<(), &'static str> {
+pub fn label_key(text: &str) -> Result<(), &'static str> {
     let is_valid = match text.split_once('/') {
         Some((prefix, name)) => is_domain(prefix) && is_name(name),
         None => is_name(text),
@@ -15,10 +15,10 @@ pub fn key(text: &str) -> Result<(), &'static str> {
 
 /// Unlike a label's, an annotation's prefix may have capitals.
 pub fn annotation_key(text: &str) -> Result<(), &'static str> {
-    key(&text.to_ascii_lowercase())
+    label_key(&text.to_ascii_lowercase())
 }
 
-pub fn value(text: &str) -> Result<(), &'static str> {
+pub fn label_value(text: &str) -> Result<(), &'static str> {
     (text.is_empty() || is_name(text)).then_some(()).ok_or(BAD_VALUE)
 }
 
@@ -65,7 +65,7 @@ mod tests {
             ("a..b/c", false, false, false),
             ("a_b/c", false, false, false),
         ] {
-            let got = (key(text).is_ok(), annotation_key(text).is_ok(), value(text).is_ok());
+            let got = (label_key(text).is_ok(), annotation_key(text).is_ok(), label_value(text).is_ok());
             assert_eq!(got, (as_key, as_annotation_key, as_value), "{text:?}");
         }
     }
