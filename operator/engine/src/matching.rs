@@ -153,7 +153,9 @@ impl PolicyIndex {
         self.policies
             .matches(subject)
             .filter(|found| reach == Reach::Always || found.closeness == Closeness::Name)
-            .filter_map(|found| Some(Bid { policy: found.policy, closeness: found.closeness, selector: found.selector? }))
+            .filter_map(|found| {
+                Some(Bid { policy: found.policy, closeness: found.closeness, selector: found.selector? })
+            })
             .filter(|bid| !self.skips_api(&bid.selector.api_version, &bid.selector.kind))
             .collect()
     }

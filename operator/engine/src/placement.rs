@@ -254,7 +254,11 @@ impl<'a> Attempt<'a> {
     }
 
     /// The term's own affinity, and then those that it overflows into.
-    fn tiers<'t>(&'t self, term: Option<&'t ClusterAffinityTerm>, everywhere: &'t ClusterAffinity) -> Vec<&'t ClusterAffinity> {
+    fn tiers<'t>(
+        &'t self,
+        term: Option<&'t ClusterAffinityTerm>,
+        everywhere: &'t ClusterAffinity,
+    ) -> Vec<&'t ClusterAffinity> {
         let own = term.map(|term| &term.affinity).or(self.request.placement.cluster_affinity.as_ref());
         let mut tiers = vec![own.unwrap_or(everywhere)];
         if self.strategy.follows_capacity() {

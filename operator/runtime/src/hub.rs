@@ -10,7 +10,7 @@ use crate::object::ObjectKey;
 use crate::queue::backoff;
 use crate::server::Server;
 
-/// The contents of the ConfigMap [`keys::HUB_CONFIG_MAP`]. A backup carries both values.
+/// The contents of the ConfigMap [`keys::HUB_CONFIG_MAP`]. A backup carries it.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Identity {
@@ -18,6 +18,9 @@ pub struct Identity {
     pub id: String,
     /// Goes into every template's hash, so that reading a binding does not help to guess a Secret.
     pub content_salt: String,
+    /// The scheduler's `--skipped-propagating-*` flags, as JSON.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skips: Option<String>,
 }
 
 impl Identity {

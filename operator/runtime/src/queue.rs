@@ -84,6 +84,13 @@ impl<K: Clone + Display + Hash + Ord + Send + Sync + 'static> Queue<K> {
         self.agenda.lock().0.is_running(key)
     }
 
+    /// Takes the deliveries that are due, in their order, for a caller that does not [`run`](Self::run) the queue.
+    pub fn drain(&self) -> Vec<K> {
+        let (agenda, now) = (&mut self.agenda.lock().0, Instant::now());
+        let next = || agenda.next(now).inspect(|(key, job, _)| _ = agenda.finish(key, *job, true, now));
+        std::iter::from_fn(next).filter(|(_, job, _)| *job == Job::Deliver).map(|(key, ..)| key).collect()
+    }
+
     fn edit(&self, change: impl FnOnce(&mut Agenda<K>)) {
         change(&mut self.agenda.lock().0);
         self.changed.notify_one();

@@ -5,7 +5,7 @@ use std::pin::pin;
 use std::time::Duration;
 
 use futures::StreamExt;
-use kube::api::ApiResource;
+use kube::api::{ApiResource, ListParams};
 use kube::runtime::watcher::{self, Event};
 use kube::{Api, Resource};
 use serde::de::DeserializeOwned;
@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use crate::metrics;
 use crate::object::Raw;
 use crate::queue::backoff;
-use crate::server::{Server, describe};
+use crate::server::{Error, Server, describe};
 
 const PAGE_SIZE: u32 = 250;
 /// Short, so that everything resumes soon after a server returns.
@@ -31,11 +31,29 @@ pub struct Scope<'a> {
 
 /// Hands every event on a kind to `handle`, for ever.
 pub async fn follow(server: &Server, resource: &ApiResource, scope: Scope<'_>, handle: impl FnMut(Event<Raw>)) {
-    let api = match scope.namespace {
+    follow_api(server.name(), api(server, resource, scope), scope, handle).await;
+}
+
+/// What such a watch would begin with.
+pub async fn list(server: &Server, resource: &ApiResource, scope: Scope<'_>) -> Result<Vec<Raw>, Error> {
+    let (label_selector, field_selector) = (scope.labels.map(Into::into), scope.fields.map(Into::into));
+    let mut params = ListParams { label_selector, field_selector, ..ListParams::default().limit(PAGE_SIZE) };
+    let (api, mut found) = (api(server, resource, scope), Vec::new());
+    loop {
+        let page = server.call(api.list(&params)).await?;
+        found.extend(page.items);
+        params.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
+        if params.continue_token.is_none() {
+            return Ok(found);
+        }
+    }
+}
+
+fn api(server: &Server, resource: &ApiResource, scope: Scope<'_>) -> Api<Raw> {
+    match scope.namespace {
         Some(namespace) => Api::namespaced_with(server.client(), namespace, resource),
         None => Api::all_with(server.client(), resource),
-    };
-    follow_api(server.name(), api, scope, handle).await;
+    }
 }
 
 /// The same for a typed `api`, which already has its namespace.

@@ -59,7 +59,8 @@ impl Reconciler<Arc<str>> for Conditions {
             (member.clone(), taints_by_policy(&member.view, conditions, policies, &now), actions)
         };
         let (cluster, key) = (&member.object, ObjectKey::new("", name));
-        let (target, seen) = (hub.object(&resources.cluster, &key), json!({"resourceVersion": cluster.resource_version()}));
+        let (target, seen) =
+            (hub.object(&resources.cluster, &key), json!({"resourceVersion": cluster.resource_version()}));
         // The reply queues the cluster again, for whatever is left to do.
         let reply = if taints != cluster.spec.taints {
             let names: Vec<_> = taints.iter().map(|taint| format!("{}:{}", taint.key, taint.effect)).collect();

@@ -31,7 +31,8 @@ impl Scheduler {
         self.withdraw_if_gone(id).await?;
         let Some(facts) = self.state.lock().gather(id) else { return Ok(()) };
         let manifest = facts.template.manifest.unpack();
-        let mut plan = Plan::new(&facts, &self.identity.server, self.is_finished(&manifest, Some(&facts.template.status)));
+        let mut plan =
+            Plan::new(&facts, &self.identity.server, self.is_finished(&manifest, Some(&facts.template.status)));
         let finished = facts.works.iter().filter(|work| self.is_finished(&manifest, work.answer.status.as_ref()));
         plan.finished_in = finished.map(|work| work.cluster.to_string()).collect();
         let understood = self.interpret(&mut plan, &manifest).await;
@@ -64,7 +65,11 @@ impl Scheduler {
             api_version: facts.api_version.clone(),
             mirror: Mirror { claim: plan.record.claim.clone(), awaiting_edit: plan.awaiting_edit },
             scheduled: plan.scheduled.clone(),
-            targets: targets.iter().filter(|it| it.evicted.is_none()).map(|target| target.cluster.name.clone()).collect(),
+            targets: targets
+                .iter()
+                .filter(|it| it.evicted.is_none())
+                .map(|target| target.cluster.name.clone())
+                .collect(),
             failures: written.failures,
             proofs: written.proofs,
         };
@@ -124,11 +129,8 @@ impl Scheduler {
 
     async fn write_binding(&self, write: Option<(&ObjectKey, BindingObject)>) -> anyhow::Result<()> {
         let Some((key, object)) = write else { return Ok(()) };
-        let target = self.hub.object(self.resources.binding_at(key), key);
-        let reply = match object.metadata.resource_version {
-            Some(_) => target.replace(&object).await?,
-            None => target.create(&object).await?,
-        };
+        let exists = object.metadata.resource_version.is_some();
+        let reply = self.outlet(self.resources.binding_at(key), key, false).put(&object, exists).await?;
         self.state.lock().remember_binding(&reply);
         Ok(())
     }

@@ -15,6 +15,8 @@ mod deliver;
 mod identity;
 mod metrics;
 mod model;
+mod outlet;
+pub mod preview;
 mod rebalancer;
 mod report;
 mod state;
@@ -27,14 +29,14 @@ use std::time::Duration;
 use kube::runtime::events::{Recorder, Reporter};
 use parking_lot::Mutex;
 use pennant_crds::keys;
-use pennant_engine::matching::{SkippedApi, SkippedNamespace, Skips};
+use pennant_engine::matching::Skips;
 use pennant_interpreter::Interpreter;
 use pennant_runtime::object::ObjectId;
 use pennant_runtime::queue::Reconciler;
 use pennant_runtime::server::Server;
 use pennant_runtime::{Process, client, lease};
 
-use crate::identity::HubIdentity;
+use crate::identity::{HubIdentity, SkipFlags};
 use crate::model::Resources;
 use crate::state::{Signals, State};
 
@@ -43,12 +45,8 @@ pub struct Options {
     /// The hub's kubeconfig
     #[arg(long, value_name = "FILE")]
     hub_kubeconfig: PathBuf,
-    /// APIs that no policy propagates, separated by semicolons: group, group/version, group/version/Kind,Kind or v1/Kind
-    #[arg(long, value_name = "APIS", value_delimiter = ';')]
-    skipped_propagating_apis: Vec<SkippedApi>,
-    /// Namespaces that are never propagated, nor anything in them, as regular expressions separated by commas
-    #[arg(long, value_name = "PATTERNS", value_delimiter = ',')]
-    skipped_propagating_namespaces: Vec<SkippedNamespace>,
+    #[command(flatten)]
+    skips: SkipFlags,
     /// How many workloads may begin to leave failed clusters in a second
     #[arg(long = "resource-eviction-rate", value_name = "RATE", default_value = "2", value_parser = interval)]
     eviction_interval: Duration,
@@ -60,9 +58,14 @@ fn interval(rate: &str) -> Result<Duration, &'static str> {
 }
 
 pub async fn run(options: Options, process: Process) -> anyhow::Result<()> {
-    let skips = Skips { apis: options.skipped_propagating_apis, namespaces: options.skipped_propagating_namespaces };
+    let skips = options.skips.parse()?;
     let hub = Server::new("hub", client::connect(Some(&options.hub_kubeconfig), "hub").await?);
-    let lead = || Scheduler::run(hub.clone(), skips.clone(), options.eviction_interval, &process);
+    let lead = || async {
+        let identity = HubIdentity::establish(&hub, &options.skips).await;
+        let scheduler =
+            Scheduler::new(hub.clone(), identity, skips.clone(), options.eviction_interval, process.identity());
+        Arc::new(scheduler).run().await
+    };
     lease::lead(hub.client(), keys::SYSTEM_NAMESPACE, "pennant-scheduler", &process, lead).await
 }
 
@@ -75,32 +78,38 @@ struct Scheduler {
     events: Recorder,
     signals: Arc<Signals>,
     state: Mutex<State>,
+    /// Takes the writes of a preview.
+    rehearsal: Option<Mutex<outlet::Rehearsal>>,
 }
 
 impl Scheduler {
-    async fn run(hub: Server, skips: Skips, eviction_interval: Duration, process: &Process) -> anyhow::Result<()> {
-        let reporter = Reporter { controller: "pennant-scheduler".into(), instance: Some(process.identity().into()) };
+    fn new(hub: Server, identity: HubIdentity, skips: Skips, eviction_interval: Duration, instance: &str) -> Self {
+        let reporter = Reporter { controller: "pennant-scheduler".into(), instance: Some(instance.into()) };
         let signals = Arc::new(Signals::default());
-        let scheduler = Arc::new(Self {
-            identity: HubIdentity::establish(&hub).await,
+        Self {
+            identity,
             resources: Resources::default(),
             interpreter: Interpreter::default(),
             events: Recorder::new(hub.client(), reporter),
             state: Mutex::new(State::new(skips, eviction_interval, signals.clone())),
+            rehearsal: None,
             signals,
             hub,
-        });
+        }
+    }
+
+    async fn run(self: Arc<Self>) -> anyhow::Result<()> {
         let work = async {
-            scheduler.signals.synced.notified().await;
+            self.signals.synced.notified().await;
             tracing::info!("caches are filled; scheduling");
             tokio::join!(
-                scheduler.signals.templates.run(scheduler.clone()),
-                scheduler.signals.clusters.run(Arc::new(clusters::Lifecycle(scheduler.clone()))),
-                scheduler.signals.conditions.run(Arc::new(conditions::Conditions(scheduler.clone()))),
-                scheduler.signals.rebalancers.run(Arc::new(rebalancer::Rebalancers(scheduler.clone()))),
+                self.signals.templates.run(self.clone()),
+                self.signals.clusters.run(Arc::new(clusters::Lifecycle(self.clone()))),
+                self.signals.conditions.run(Arc::new(conditions::Conditions(self.clone()))),
+                self.signals.rebalancers.run(Arc::new(rebalancer::Rebalancers(self.clone()))),
             )
         };
-        tokio::join!(scheduler.watch(), work);
+        tokio::join!(self.watch(), work);
         Ok(())
     }
 }

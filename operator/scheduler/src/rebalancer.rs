@@ -51,7 +51,9 @@ impl Reconciler<ObjectKey> for Rebalancers {
         } else if let Some((finished, seconds)) = status.finish_time.zip(cached.spec.ttl_seconds_after_finished) {
             match Duration::try_from(SignedDuration::from_secs(seconds.into()) - now.duration_since(finished.0)) {
                 Ok(left) => signals.rebalancers.schedule(key, Job::Deliver, Instant::now() + left),
-                Err(_) => drop(target.delete(&cached.uid().unwrap_or_default(), cached.resource_version().as_deref()).await?),
+                Err(_) => {
+                    drop(target.delete(&cached.uid().unwrap_or_default(), cached.resource_version().as_deref()).await?)
+                }
             }
         }
         Ok(())
@@ -69,7 +71,7 @@ impl Rebalancers {
         let mut observed = before.observed_workloads;
         observed.retain(|it| it.result == Some(RebalanceResult::Successful));
         let mut left: BTreeSet<_> = rebalancer.spec.workloads.iter().cloned().collect();
-        observed.iter().for_each(|done| drop(left.remove(&done.workload)));
+        observed.iter().for_each(|done| _ = left.remove(&done.workload));
         let requests: Vec<_> = left.into_iter().map(|workload| self.trigger(workload, now)).collect();
         let results: Vec<_> = stream::iter(requests).buffer_unordered(BINDINGS_AT_ONCE).try_collect().await?;
         let finish_time = before.finish_time.filter(|_| results.is_empty()).or(Some(whole_seconds(now)));

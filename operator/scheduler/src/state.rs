@@ -77,6 +77,15 @@ pub struct Outcome {
     pub proofs: Vec<Hash>,
 }
 
+impl Outcome {
+    /// Why the template is not placed, or a cluster's Work not written.
+    pub fn problems(&self) -> Vec<String> {
+        let unscheduled = self.scheduled.iter().filter(|verdict| verdict.holds == Some(false));
+        let failures = self.failures.iter().map(|(cluster, why)| format!("{cluster}: {why}"));
+        unscheduled.map(|verdict| format!("{}: {}", verdict.reason, verdict.message)).chain(failures).collect()
+    }
+}
+
 pub struct State {
     pub signals: Arc<Signals>,
     synced: bool,
@@ -172,7 +181,10 @@ impl State {
 
     /// Whether the template goes anywhere, or is just being looked at.
     fn is_propagated(&self, id: &ObjectId) -> bool {
-        self.outcomes.contains_key(id) || self.signals.templates.is_running(id)
+        self.outcomes.contains_key(id)
+            || !self.outputs.works(id).is_empty()
+            || self.outputs.binding(id).is_some()
+            || self.signals.templates.is_running(id)
     }
 
     /// Queues a template as one of many, in the order of its policy's `schedulePriority`.

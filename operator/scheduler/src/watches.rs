@@ -13,7 +13,9 @@ use kube::api::ApiResource;
 use kube::runtime::watcher::Event;
 use pennant_crds::cluster::Cluster;
 use pennant_crds::keys;
-use pennant_crds::policy::{ClusterOverridePolicy, ClusterPropagationPolicy, ClusterTaintPolicy, OverridePolicy, PropagationPolicy};
+use pennant_crds::policy::{
+    ClusterOverridePolicy, ClusterPropagationPolicy, ClusterTaintPolicy, OverridePolicy, PropagationPolicy,
+};
 use pennant_crds::rebalancer::WorkloadRebalancer;
 use pennant_crds::remedy::Remedy;
 use pennant_crds::work::{ClusterResourceBinding, ResourceBinding, Work};

@@ -25,7 +25,8 @@ pub fn registration(server: WebhookClientConfig) -> Vec<Value> {
 
     let mut clusters = webhook("default-clusters", &server, DEFAULT_PATH, &[Cluster]);
     clusters["matchConditions"] = json!([{"name": "needs-defaults", "expression": CLUSTER_NEEDS_DEFAULTS}]);
-    let policies = [PropagationPolicy, ClusterPropagationPolicy, OverridePolicy, ClusterOverridePolicy, ClusterTaintPolicy];
+    let policies =
+        [PropagationPolicy, ClusterPropagationPolicy, OverridePolicy, ClusterOverridePolicy, ClusterTaintPolicy];
 
     let mut objects = vec![
         configuration(

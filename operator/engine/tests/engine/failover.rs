@@ -134,9 +134,17 @@ fn state_is_read_as_kubectl_reads_it_or_blocks_the_eviction() {
 #[test]
 fn state_goes_only_to_the_one_new_home() {
     let mut spec = preserving("{.id}");
-    let task = failover::task(&spec, &spec.clusters[0], &Cause::Taint { key: "k".into() }, Some(&json!({"id": 1})), Time(at(0)));
+    let task = failover::task(
+        &spec,
+        &spec.clusters[0],
+        &Cause::Taint { key: "k".into() },
+        Some(&json!({"id": 1})),
+        Time(at(0)),
+    );
     spec.graceful_eviction_tasks.push(task.unwrap());
-    for (clusters, asked, want) in [("[{name: b}]", "b", true), ("[{name: a}]", "a", false), ("[{name: b}, {name: c}]", "b", false)] {
+    for (clusters, asked, want) in
+        [("[{name: b}]", "b", true), ("[{name: a}]", "a", false), ("[{name: b}, {name: c}]", "b", false)]
+    {
         spec.clusters = yaml(clusters);
         assert_eq!(failover::preserved_labels(&spec, asked).is_some(), want, "{clusters}");
     }

@@ -68,11 +68,13 @@ impl State {
         now: Timestamp,
     ) -> Result<Plan, String> {
         let (spec, mut trial) = (&plan.record.spec, plan.clone());
-        if plan.has_completions && spec.clusters.len() > 1 && spec.placement.as_ref().is_some_and(placement::is_divided) {
+        if plan.has_completions && spec.clusters.len() > 1 && spec.placement.as_ref().is_some_and(placement::is_divided)
+        {
             return Err("each cluster has its part of a Job's completions for good".to_owned());
         }
         for (from, cause) in due {
-            let status = self.work_in(&facts.id, &from.name).and_then(|work| Some(work.answer.status.as_ref()?.unpack()));
+            let status =
+                self.work_in(&facts.id, &from.name).and_then(|work| Some(work.answer.status.as_ref()?.unpack()));
             let task = failover::task(spec, from, cause, status.as_ref(), whole_seconds(now));
             let spec = &mut trial.record.spec;
             spec.clusters.retain(|target| target.name != from.name);
@@ -101,7 +103,8 @@ impl State {
         for target in spec.clusters.iter().filter(|target| !plan.finished_in.contains(&target.name)) {
             let Some(cluster) = self.fleet.view(&target.name).filter(|cluster| !cluster.terminating) else { continue };
             let taint = failover::taint_deadline(cluster, tolerations);
-            let is_unhealthy = self.work_in(id, &target.name).is_some_and(|work| work.answer.health == Health::Unhealthy);
+            let is_unhealthy =
+                self.work_in(id, &target.name).is_some_and(|work| work.answer.health == Health::Unhealthy);
             let first_to_fail = due.iter().all(|(_, cause)| *cause != Cause::Unhealthy);
             let since = status.unhealthy_since.get(&target.name).filter(|_| cluster.ready && is_unhealthy);
             let last = plan.record.decision.failed_over.as_ref().map(|time| time.0);
@@ -130,7 +133,8 @@ impl State {
             let is_healthy = |target: &TargetCluster| {
                 let current = self.work_in(id, &target.name).filter(|work| {
                     work.terms.withdrawal.is_none()
-                        && (work.source.replicas, work.source.content) == (Some(target.replicas), record.decision.content)
+                        && (work.source.replicas, work.source.content)
+                            == (Some(target.replicas), record.decision.content)
                 });
                 current.is_some_and(|work| work.answer.applied && work.answer.health == Health::Healthy)
                     && self.fleet.view(&target.name).is_some_and(|cluster| cluster.ready)

@@ -68,7 +68,7 @@ impl State {
     }
 
     /// Hands `ask` the engine's request, and whether the clusters are pinned. `None` without a placement.
-    pub(super) fn with_request<T>(
+    fn with_request<T>(
         &self,
         id: &ObjectId,
         Plan { record, has_completions, .. }: &Plan,
@@ -110,6 +110,14 @@ impl State {
             stuck: &stuck,
         };
         Some(ask(&request, pinned))
+    }
+
+    /// By cluster, why the template's placement rules it out.
+    pub fn objections(&mut self, id: &ObjectId, server: &str, now: Timestamp) -> BTreeMap<String, String> {
+        let plan = self.gather(id).map(|facts| Plan::new(&facts, server, false));
+        let ask = |request: &Request<'_>, _| placement::objections(request, &self.fleet.views);
+        let objections = plan.and_then(|plan| self.with_request(id, &plan, now, ask)).unwrap_or_default();
+        self.fleet.views.iter().zip(objections).filter_map(|(it, why)| Some((it.name.clone(), why?))).collect()
     }
 
     /// What the engine would choose.

@@ -6,8 +6,8 @@ use pennant_crds::policy::{
     ActivationPreference, ConflictResolution, DEFAULT_SCHEDULER, DriftPolicy, SuspendClusters, WorkloadAffinityTerm,
 };
 use pennant_crds::work::{
-    BindingSnapshot, GracefulEvictionTask, ObjectReference, ResourceBindingSpec, SchedulePriority, Suspension, TargetCluster,
-    WorkloadAffinityGroups,
+    BindingSnapshot, GracefulEvictionTask, ObjectReference, ResourceBindingSpec, SchedulePriority, Suspension,
+    TargetCluster, WorkloadAffinityGroups,
 };
 use pennant_engine::matching::Policy;
 use pennant_runtime::conditions::Verdict;

@@ -59,7 +59,7 @@ impl Scheduler {
         // The garbage collector takes a binding, unless its owner was deleted with --cascade=orphan.
         if let Some(binding) = last_binding.filter(|_| orphaned && cached.is_none()) {
             let uid = binding.object.unpack().metadata.uid.unwrap_or_default();
-            self.hub.object(self.resources.binding_at(&binding.key), &binding.key).delete(&uid, None).await?;
+            self.outlet(self.resources.binding_at(&binding.key), &binding.key, false).delete(&uid).await?;
         }
         let mut state = self.state.lock();
         // An orphaning template is still there, and its end is yet to be dealt with.
@@ -117,7 +117,8 @@ impl Scheduler {
             let wanted: HashSet<&str> = targets.iter().map(|target| target.cluster.name.as_str()).collect();
             let tasks = &plan.record.spec.graceful_eviction_tasks;
             let replaced = !short && wanted.is_subset(&covered);
-            let may_go = |cluster: &str| replaced || tasks.iter().any(|it| it.is_direct() && it.from_cluster == cluster);
+            let may_go =
+                |cluster: &str| replaced || tasks.iter().any(|it| it.is_direct() && it.from_cluster == cluster);
             let named = |cluster: &str| plan.record.spec.clusters.iter().any(|target| target.name == cluster);
             let is_leftover = |work: &&Arc<Work>| {
                 let in_fleet = state.fleet.view(&work.cluster).is_some_and(|cluster| !cluster.terminating);
@@ -144,12 +145,9 @@ impl Scheduler {
         if work.terms == terms {
             return Ok(());
         }
-        let target =
-            self.hub.object(&self.resources.work, &work.key).carrying_secret(work.template.kind.is_core("Secret"));
-        match target.patch(&terms.patch(work)).await {
-            Ok(reply) => self.state.lock().remember_work(&reply),
-            Err(error) if error.is_missing(&work.key) => {}
-            Err(error) => return Err(error.into()),
+        let outlet = self.outlet(&self.resources.work, &work.key, work.template.kind.is_core("Secret"));
+        if let Some(reply) = outlet.patch_work(&terms.patch(work)).await? {
+            self.state.lock().remember_work(&reply);
         }
         tracing::debug!(template = %work.template, cluster = &*work.cluster, ?terms, "changed a Work's terms");
         Ok(())

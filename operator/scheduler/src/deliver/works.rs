@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use anyhow::Context;
 use futures::{StreamExt, stream};
 use jiff::Timestamp;
 use pennant_crds::keys;
@@ -143,10 +144,12 @@ impl Scheduler {
             let name = names::work(id, |name| self.state.lock().outputs.is_work_name_free(&namespace, name));
             ObjectKey::new(&namespace, &name)
         });
-        let object = self.hub.object(&self.resources.work, &key).carrying_secret(id.kind.is_core("Secret"));
+        let object = self.outlet(&self.resources.work, &key, id.kind.is_core("Secret"));
         let reply = match &target.work {
-            Some(existing) => object.patch(&work.into_patch(existing, began)).await?,
-            None => object.create(&work.into_object(&key, began)).await?,
+            Some(existing) => {
+                object.patch_work(&work.into_patch(existing, began)).await?.context("the Work is gone")?
+            }
+            None => object.put(&work.into_object(&key, began), false).await?,
         };
         self.state.lock().remember_work(&reply);
         Ok(())

@@ -91,6 +91,10 @@ impl Dependencies {
         self.needed_by.iter().filter(move |(id, _)| id.kind == *kind).flat_map(|(_, (_, parents))| parents)
     }
 
+    pub fn kinds_needed_by(&self, workload: &ObjectId) -> impl Iterator<Item = GroupKind> {
+        self.parents.get(workload).into_iter().flat_map(Parent::needs).map(|(id, _)| id.kind)
+    }
+
     pub fn kinds(&self) -> impl Iterator<Item = (&GroupKind, &str)> {
         self.needed_by.iter().map(|(id, (version, _))| (&id.kind, version.as_str()))
     }

@@ -120,9 +120,10 @@ impl Pace {
     /// Takes the template's turn, or tells when that is.
     pub fn take(&mut self, id: &ObjectId, now: Instant) -> Result<(), Instant> {
         let last = if self.turns.is_empty() { self.used } else { self.given };
-        let turn = *self.turns.entry(id.clone()).or_insert_with(|| {
-            *self.given.insert(last.map_or(now, |last| now.max(last + self.interval)))
-        });
+        let turn = *self
+            .turns
+            .entry(id.clone())
+            .or_insert_with(|| *self.given.insert(last.map_or(now, |last| now.max(last + self.interval))));
         if now >= turn {
             self.used = Some(now);
             self.turns.remove(id);

@@ -8,8 +8,8 @@ use pennant_crds::{
     policy::{ClusterAffinity, FieldOverrider, LabelAnnotationOverrider, OverrideSpec, OverriderOperator, Overriders},
 };
 use pennant_engine::overrides::check_variables;
-use serde_json::Value;
 use pennant_engine::syntax;
+use serde_json::Value;
 
 use super::{SPEC, selectors};
 use crate::findings::{Field, Findings};
