@@ -12,6 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::capacity::{NodeSummary, ResourceSummary};
+use crate::keys;
 use crate::policy::zero_as_none;
 
 /// How the member is reached, and where it is.
@@ -44,7 +45,7 @@ pub struct ClusterSpec {
     /// The Secret in `karmada-cluster` with a Push member's `token` and `caBundle`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub secret_ref: Option<LocalSecretReference>,
-    /// The Secret with a token that may impersonate users in the member. Refused, as nothing uses it yet.
+    /// The Secret in `karmada-cluster` whose `token` the member proxy uses in place of `secretRef`'s.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub impersonator_secret_ref: Option<LocalSecretReference>,
     /// Accept any certificate from the member's API server.
@@ -53,7 +54,7 @@ pub struct ClusterSpec {
     /// An http, https or socks5 proxy in front of a Push member.
     #[serde(default, rename = "proxyURL", deserialize_with = "zero_as_none", skip_serializing_if = "Option::is_none")]
     pub proxy_url: Option<String>,
-    /// Headers for that proxy. Refused, as nothing sends them yet.
+    /// Headers for an http or https proxy's CONNECT request. A comma separates several values.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub proxy_header: BTreeMap<String, String>,
     /// Who hosts the member, for field selectors and spread constraints.
@@ -71,7 +72,7 @@ pub struct ClusterSpec {
     /// Taints keep away the policies that do not tolerate them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub taints: Vec<Taint>,
-    /// Size classes of nodes. Refused: Pennant measures real nodes instead.
+    /// Size classes by which Karmada guesses at room. Kept but not read: Pennant measures the real nodes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub resource_models: Vec<ResourceModel>,
 }
@@ -116,6 +117,7 @@ pub struct ResourceModelRange {
 /// What the agent sees in the member.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(transform = rules::status)]
 pub struct ClusterStatus {
     /// The version of the member's API server.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -123,7 +125,7 @@ pub struct ClusterStatus {
     /// The kinds that the member serves, sorted.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub api_enablements: Vec<ApiEnablement>,
-    /// `Ready` and `CompleteAPIEnablements`.
+    /// `Ready` and `CompleteAPIEnablements`, and any that your own controllers add.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub conditions: Vec<Condition>,
     /// How many nodes it has.
@@ -132,6 +134,9 @@ pub struct ClusterStatus {
     /// What those nodes offer and what is taken.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resource_summary: Option<ResourceSummary>,
+    /// The actions of every Remedy that matches the cluster, sorted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub remedy_actions: Vec<String>,
 }
 
 /// One API version that a member serves.
@@ -158,6 +163,12 @@ impl Cluster {
     /// The `Ready` condition, once an agent or the scheduler has set it.
     pub fn ready_condition(&self) -> Option<&Condition> {
         self.status.as_ref()?.conditions.iter().find(|condition| condition.type_ == "Ready")
+    }
+
+    /// Whether its removal is to delete its objects. The UID keeps a copy of the manifest from carrying the order.
+    pub fn is_to_be_purged(&self) -> bool {
+        let order = self.metadata.annotations.as_ref().and_then(|annotations| annotations.get(keys::PURGE));
+        order.is_some() && order == self.metadata.uid.as_ref()
     }
 
     /// Whether the member was last seen healthy.

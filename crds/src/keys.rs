@@ -79,9 +79,19 @@ pub const REPLICA_COUNTS: &str = "pennant.dev/replica-counts";
 pub const RETAIN_REPLICAS: &str = "resourcetemplate.karmada.io/retain-replicas";
 pub const SKIP_AUTO_PROPAGATION: &str = "namespace.karmada.io/skip-auto-propagation";
 
+/// On a Cluster, with its UID as the value: its removal deletes its objects from the member.
+pub const PURGE: &str = "pennant.dev/purge";
+/// On a Push Cluster, for tests: the agent does not check which member it reaches.
+pub const UNVERIFIED: &str = "pennant.dev/unverified-identity";
+/// On a member's Secret: from when the Push agent is to replace its token.
+pub const RENEW_AFTER: &str = "pennant.dev/renew-after";
+/// On a Lease that replicas share: what each one serves.
+pub const ROSTER: &str = "pennant.dev/roster";
+
 pub const CLUSTER_FINALIZER: &str = "karmada.io/cluster-controller";
 pub const TAINT_NOT_READY: &str = "cluster.karmada.io/not-ready";
 pub const TAINT_UNREACHABLE: &str = "cluster.karmada.io/unreachable";
+pub const TAINT_CORDONED: &str = "cluster.karmada.io/unschedulable";
 
 /// The labels and annotations that only Pennant may set on a template or on a member's object.
 pub const OWN: [&str; 23] = [

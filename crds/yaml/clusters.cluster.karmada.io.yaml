@@ -61,8 +61,8 @@ spec:
                 type: string
               impersonatorSecretRef:
                 description: >-
-                  The Secret with a token that may impersonate users in the member. Refused, as
-                  nothing uses it yet.
+                  The Secret in `karmada-cluster` whose `token` the member proxy uses in place of
+                  `secretRef`'s.
                 properties:
                   name:
                     description: Its name.
@@ -89,7 +89,9 @@ spec:
               proxyHeader:
                 additionalProperties:
                   type: string
-                description: Headers for that proxy. Refused, as nothing sends them yet.
+                description: >-
+                  Headers for an http or https proxy's CONNECT request. A comma separates several
+                  values.
                 type: object
               proxyURL:
                 description: An http, https or socks5 proxy in front of a Push member.
@@ -105,7 +107,7 @@ spec:
                     with a letter or digit at each end
                   rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$')
               resourceModels:
-                description: "Size classes of nodes. Refused: Pennant measures real nodes instead."
+                description: "Size classes by which Karmada guesses at room. Kept but not read: Pennant measures the real nodes."
                 items:
                   description: A size class of nodes.
                   properties:
@@ -237,22 +239,14 @@ spec:
                 http://proxy.example.com:3128
               rule: "!has(self.proxyURL) || self.proxyURL == '' || (self.proxyURL.matches('^(https?|socks5)://[^/?#:][^/?#]*/?$') && isURL(self.proxyURL))"
             - fieldPath: .secretRef
-              message: >-
-                the agent reads Secrets only in karmada-cluster; put the Secret there, and name
-                it
+              message: Pennant reads Secrets only in karmada-cluster; put the Secret there, and name it
               rule: "!has(self.secretRef) || (self.secretRef.__namespace__ == 'karmada-cluster' && self.secretRef.name != '')"
-            - fieldPath: .resourceModels
-              message: would have no effect, since Pennant fits replicas on the real nodes; remove it
-              reason: FieldValueForbidden
-              rule: "!has(self.resourceModels) || size(self.resourceModels) == 0"
-            - fieldPath: .proxyHeader
-              message: would have no effect, since Pennant sends no headers to a proxy yet; remove it
-              reason: FieldValueForbidden
-              rule: "!has(self.proxyHeader) || size(self.proxyHeader) == 0"
             - fieldPath: .impersonatorSecretRef
-              message: would have no effect, since Pennant does not serve clusters/proxy yet; remove it
-              reason: FieldValueForbidden
-              rule: "!has(self.impersonatorSecretRef)"
+              message: Pennant reads Secrets only in karmada-cluster; put the Secret there, and name it
+              rule: "!has(self.impersonatorSecretRef) || (self.impersonatorSecretRef.__namespace__ == 'karmada-cluster' && self.impersonatorSecretRef.name != '')"
+            - fieldPath: .proxyHeader
+              message: only an http or https proxy takes headers; set proxyURL to one, or remove them
+              rule: "!has(self.proxyHeader) || size(self.proxyHeader) == 0 || self.?proxyURL.orValue('').startsWith('http')"
           status:
             description: What the agent sees in the member.
             properties:
@@ -285,7 +279,7 @@ spec:
                   type: object
                 type: array
               conditions:
-                description: "`Ready` and `CompleteAPIEnablements`."
+                description: "`Ready` and `CompleteAPIEnablements`, and any that your own controllers add."
                 items:
                   description: >-
                     Condition contains details for one aspect of the current state of this API
@@ -349,6 +343,11 @@ spec:
                     format: int32
                     type: integer
                 type: object
+              remedyActions:
+                description: The actions of every Remedy that matches the cluster, sorted.
+                items:
+                  type: string
+                type: array
               resourceSummary:
                 description: What those nodes offer and what is taken.
                 properties:
@@ -395,6 +394,12 @@ spec:
                       x-kubernetes-int-or-string: true
                     description: The sum over all nodes, ready or not.
                     type: object
+                  allocatableModelings:
+                    description: Karmada's count of nodes in each size class. Pennant never writes it.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    type: array
                   allocated:
                     additionalProperties:
                       description: |-

@@ -17,9 +17,12 @@ pub fn name() -> Rule {
 }
 
 pub fn spec(schema: &mut Schema) {
-    let unused = |field: &str, test: &str, why: &str| {
-        let message = format!("would have no effect, since {why}; remove it");
-        json!({"rule": format!("!has(self.{field}){test}"), "fieldPath": format!(".{field}"), "message": message, "reason": "FieldValueForbidden"})
+    let secret = |field: &str| {
+        json!({
+            "rule": format!("!has(self.{field}) || (self.{field}.__namespace__ == '{CLUSTER_NAMESPACE}' && self.{field}.name != '')"),
+            "fieldPath": format!(".{field}"),
+            "message": format!("Pennant reads Secrets only in {CLUSTER_NAMESPACE}; put the Secret there, and name it"),
+        })
     };
     // These stand on the spec because a rule on a string quotes it when it fails, and a URL may hold a password.
     let url = |field: &str, pattern: &str, message: &str| {
@@ -44,14 +47,13 @@ pub fn spec(schema: &mut Schema) {
             "(https?|socks5)://[^/?#:][^/?#]*/?",
             "must be an http, https or socks5 URL; write it like http://proxy.example.com:3128",
         ),
+        secret("secretRef"),
+        secret("impersonatorSecretRef"),
         {
-            "rule": format!("!has(self.secretRef) || (self.secretRef.__namespace__ == '{CLUSTER_NAMESPACE}' && self.secretRef.name != '')"),
-            "fieldPath": ".secretRef",
-            "message": format!("the agent reads Secrets only in {CLUSTER_NAMESPACE}; put the Secret there, and name it"),
+            "rule": "!has(self.proxyHeader) || size(self.proxyHeader) == 0 || self.?proxyURL.orValue('').startsWith('http')",
+            "fieldPath": ".proxyHeader",
+            "message": "only an http or https proxy takes headers; set proxyURL to one, or remove them",
         },
-        unused("resourceModels", " || size(self.resourceModels) == 0", "Pennant fits replicas on the real nodes"),
-        unused("proxyHeader", " || size(self.proxyHeader) == 0", "Pennant sends no headers to a proxy yet"),
-        unused("impersonatorSecretRef", "", "Pennant does not serve clusters/proxy yet"),
     ]);
     let label_value = || {
         let message = format!("is not a valid label value; {NAME_SYNTAX}");
@@ -90,4 +92,17 @@ pub fn spec(schema: &mut Schema) {
         };
         field.extend(keywords);
     }
+}
+
+/// `kubectl apply` refuses a field that the schema lacks, even in the status of a Cluster exported from Karmada.
+pub fn status(schema: &mut Schema) {
+    let Some(Value::Object(summary)) = schema.pointer_mut("/properties/resourceSummary/properties") else {
+        unreachable!("ClusterStatus has no resourceSummary");
+    };
+    let counts = json!({
+        "description": "Karmada's count of nodes in each size class. Pennant never writes it.",
+        "type": "array",
+        "items": {"type": "object", "x-kubernetes-preserve-unknown-fields": true},
+    });
+    summary.insert("allocatableModelings".to_owned(), counts);
 }

@@ -32,9 +32,12 @@ const SPECS: &[(&str, &str)] = &[
     ("taints: [{key: a, value: b c, effect: NoSchedule}]", "spec.taints[0].value .. write up to 63"),
     ("taints: text", "spec.taints .. array"),
     ("taints: ['a=b:NoExecute']", "spec.taints[0] .. object"),
-    ("resourceModels: [{grade: 0, ranges: []}]", "spec.resourceModels .. remove it"),
-    ("proxyHeader: {Authorization: hunter2}", "spec.proxyHeader .. remove it"),
-    ("impersonatorSecretRef: {namespace: karmada-cluster, name: a}", "spec.impersonatorSecretRef .. remove it"),
+    ("resourceModels: [{grade: 0, ranges: [{name: cpu, min: '0', max: '9223372036854775807'}]}]", ACCEPTED),
+    ("proxyURL: 'http://proxy.test', proxyHeader: {Proxy-Authorization: hunter2}", ACCEPTED),
+    ("proxyURL: 'socks5://proxy.test', proxyHeader: {A: hunter2}", "spec.proxyHeader .. set proxyURL"),
+    ("proxyHeader: {A: hunter2}", "spec.proxyHeader .. set proxyURL"),
+    ("impersonatorSecretRef: {namespace: karmada-cluster, name: a}", ACCEPTED),
+    ("impersonatorSecretRef: {namespace: default, name: a}", "spec.impersonatorSecretRef .. karmada-cluster"),
 ];
 
 pub fn tests() -> Vec<Test> {
