@@ -79,8 +79,8 @@ spec:
                 type: string
               failover:
                 description: >-
-                  Moving workloads away from a failure. Pennant does not do this yet, and refuses
-                  a policy that asks for it.
+                  How workloads leave a cluster that has a NoExecute taint, and whether they
+                  leave one where they are unhealthy.
                 properties:
                   application:
                     description: For a workload that stays unhealthy in a cluster.
@@ -89,13 +89,18 @@ spec:
                         description: When it counts as failed.
                         properties:
                           tolerationSeconds:
-                            description: How long it may stay unhealthy first.
+                            description: How long it may stay unhealthy first; 300 by default.
                             format: int32
+                            minimum: 0.0
                             type: integer
                         type: object
                       gracePeriodSeconds:
-                        description: How long a graceful move waits for the new copy.
+                        description: >-
+                          How long a graceful move waits for every chosen cluster to be healthy; 600 by
+                          default. After that, one healthy replacement is enough. Without any, the old copy
+                          stays.
                         format: int32
+                        minimum: 1.0
                         type: integer
                       purgeMode:
                         description: "When the old copy goes: Directly, Gracefully (once the new one is healthy) or Never. Immediately and Graciously are older spellings of the first two."
@@ -107,7 +112,9 @@ spec:
                         - Graciously
                         type: string
                       statePreservation:
-                        description: Parts of the old copy's status to hand to the new one.
+                        description: >-
+                          Parts of the old copy's status to hand to the new one, when purgeMode is
+                          Directly.
                         properties:
                           rules:
                             description: One entry for each value.
@@ -121,6 +128,7 @@ spec:
                                   description: >-
                                     Where the value is, as a JSONPath template from the old copy's status, such as
                                     {.lastCheckpoint}.
+                                  maxLength: 1024
                                   type: string
                               required:
                               - aliasLabelName
@@ -134,6 +142,10 @@ spec:
                     required:
                     - decisionConditions
                     type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .gracePeriodSeconds
+                      message: counts only when purgeMode is Gracefully; remove it
+                      rule: "!has(self.gracePeriodSeconds) || self.?purgeMode.orValue('Gracefully') in ['Gracefully', 'Graciously']"
                   cluster:
                     description: For a cluster that gets a NoExecute taint.
                     properties:
@@ -147,7 +159,9 @@ spec:
                         - Graciously
                         type: string
                       statePreservation:
-                        description: Parts of the old copy's status to hand to the new one.
+                        description: >-
+                          Parts of the old copy's status to hand to the new one, when purgeMode is
+                          Directly.
                         properties:
                           rules:
                             description: One entry for each value.
@@ -161,6 +175,7 @@ spec:
                                   description: >-
                                     Where the value is, as a JSONPath template from the old copy's status, such as
                                     {.lastCheckpoint}.
+                                  maxLength: 1024
                                   type: string
                               required:
                               - aliasLabelName
@@ -172,6 +187,12 @@ spec:
                         - rules
                         type: object
                     type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .purgeMode
+                      message: >-
+                        Never is for application failover; use Gracefully or Directly, or tolerate the
+                        taint
+                      rule: self.?purgeMode.orValue('Gracefully') != 'Never'
                 type: object
               placement:
                 description: >-
@@ -1031,12 +1052,11 @@ spec:
               rule: >-
                 self.preemption != 'Always' || self.resourceSelectors.all(s, has(s.name) &&
                 s.name != '')
-            - fieldPath: .failover
+            - fieldPath: .failover.application
               message: >-
-                Pennant does not fail workloads over yet, so this would have no effect; remove
-                it
-              reason: FieldValueForbidden
-              rule: "!has(self.failover) || !(has(self.failover.application) || has(self.failover.cluster))"
+                a workload that moves needs its ConfigMaps and Secrets to follow; set
+                propagateDeps to true
+              rule: "!has(self.failover) || !has(self.failover.application) || self.?propagateDeps.orValue(false)"
         required:
         - spec
         title: PropagationPolicy

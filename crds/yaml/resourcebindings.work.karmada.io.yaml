@@ -263,6 +263,168 @@ spec:
                 - Repair
                 - Report
                 type: string
+              failover:
+                description: The policy's failover settings.
+                properties:
+                  application:
+                    description: For a workload that stays unhealthy in a cluster.
+                    properties:
+                      decisionConditions:
+                        description: When it counts as failed.
+                        properties:
+                          tolerationSeconds:
+                            description: How long it may stay unhealthy first; 300 by default.
+                            format: int32
+                            minimum: 0.0
+                            type: integer
+                        type: object
+                      gracePeriodSeconds:
+                        description: >-
+                          How long a graceful move waits for every chosen cluster to be healthy; 600 by
+                          default. After that, one healthy replacement is enough. Without any, the old copy
+                          stays.
+                        format: int32
+                        minimum: 1.0
+                        type: integer
+                      purgeMode:
+                        description: "When the old copy goes: Directly, Gracefully (once the new one is healthy) or Never. Immediately and Graciously are older spellings of the first two."
+                        enum:
+                        - Directly
+                        - Gracefully
+                        - Never
+                        - Immediately
+                        - Graciously
+                        type: string
+                      statePreservation:
+                        description: >-
+                          Parts of the old copy's status to hand to the new one, when purgeMode is
+                          Directly.
+                        properties:
+                          rules:
+                            description: One entry for each value.
+                            items:
+                              description: One value that follows a workload, as a label.
+                              properties:
+                                aliasLabelName:
+                                  description: The label that carries the value on the new copy.
+                                  type: string
+                                jsonPath:
+                                  description: >-
+                                    Where the value is, as a JSONPath template from the old copy's status, such as
+                                    {.lastCheckpoint}.
+                                  maxLength: 1024
+                                  type: string
+                              required:
+                              - aliasLabelName
+                              - jsonPath
+                              type: object
+                            maxItems: 64
+                            type: array
+                        required:
+                        - rules
+                        type: object
+                    required:
+                    - decisionConditions
+                    type: object
+                  cluster:
+                    description: For a cluster that gets a NoExecute taint.
+                    properties:
+                      purgeMode:
+                        description: "When the old copy goes: Directly, or Gracefully (once the new one is healthy)."
+                        enum:
+                        - Directly
+                        - Gracefully
+                        - Never
+                        - Immediately
+                        - Graciously
+                        type: string
+                      statePreservation:
+                        description: >-
+                          Parts of the old copy's status to hand to the new one, when purgeMode is
+                          Directly.
+                        properties:
+                          rules:
+                            description: One entry for each value.
+                            items:
+                              description: One value that follows a workload, as a label.
+                              properties:
+                                aliasLabelName:
+                                  description: The label that carries the value on the new copy.
+                                  type: string
+                                jsonPath:
+                                  description: >-
+                                    Where the value is, as a JSONPath template from the old copy's status, such as
+                                    {.lastCheckpoint}.
+                                  maxLength: 1024
+                                  type: string
+                              required:
+                              - aliasLabelName
+                              - jsonPath
+                              type: object
+                            maxItems: 64
+                            type: array
+                        required:
+                        - rules
+                        type: object
+                    type: object
+                type: object
+              gracefulEvictionTasks:
+                description: The clusters that the template is leaving, oldest first.
+                items:
+                  description: A copy on its way out of a cluster.
+                  properties:
+                    clustersBeforeFailover:
+                      description: The chosen clusters until then.
+                      items:
+                        type: string
+                      type: array
+                    creationTimestamp:
+                      description: When the eviction began.
+                      format: date-time
+                      type: string
+                    fromCluster:
+                      description: The cluster that it leaves.
+                      type: string
+                    gracePeriodSeconds:
+                      description: After this long, one healthy replacement is enough. Without it, 600.
+                      format: int32
+                      type: integer
+                    message:
+                      description: The same, for people.
+                      type: string
+                    preservedLabelState:
+                      additionalProperties:
+                        type: string
+                      description: Labels for the replacement, with values from the old copy's status.
+                      type: object
+                    producer:
+                      description: What asked for the eviction.
+                      type: string
+                    purgeMode:
+                      description: When the copy is deleted. Without it, Gracefully.
+                      enum:
+                      - Directly
+                      - Gracefully
+                      - Never
+                      - Immediately
+                      - Graciously
+                      type: string
+                    reason:
+                      description: TaintUntolerated or ApplicationFailure.
+                      type: string
+                    replicas:
+                      description: The replicas that it had there.
+                      format: int32
+                      type: integer
+                    suppressDeletion:
+                      description: While true, the copy stays. Set it to false to have it deleted at once.
+                      type: boolean
+                  required:
+                  - fromCluster
+                  - producer
+                  - reason
+                  type: object
+                type: array
               placement:
                 description: The policy's placement.
                 properties:
@@ -1278,6 +1440,18 @@ spec:
               schedulerObservingAffinityName:
                 description: The term of `placement.clusterAffinities` in use.
                 type: string
+              unhealthySince:
+                additionalProperties:
+                  description: >-
+                    Time is a wrapper around time.Time which supports correct marshaling to YAML
+                    and JSON.  Wrappers are provided for many of the factory methods that the time
+                    package offers.
+                  format: date-time
+                  type: string
+                description: >-
+                  Under application failover, by cluster, since when the copy there has been
+                  unhealthy.
+                type: object
             type: object
         required:
         - spec
