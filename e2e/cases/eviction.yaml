@@ -90,6 +90,8 @@ steps:
 - expect: {Deployment/web: [member1, member2]}
 - apply: {Cluster/$NS-a: &dead {spec.syncMode: Push}, Cluster/$NS-b: *dead, Cluster/$NS-c: *dead, Cluster/$NS-d: *dead}
 - patch: {Cluster/member1: {spec.taints: [{key: outage, effect: NoExecute}]}}
+- apply: {ConfigMap/sign: {}, pp/sign: {select: [ConfigMap]}}
+- expect: {ConfigMap/sign: [member2, member3]}
 - hold: {Deployment/web: [member1, member2], rb/web-deployment: {spec.gracefulEvictionTasks: null}}
 - delete: [Cluster/$NS-a, Cluster/$NS-b, Cluster/$NS-c, Cluster/$NS-d]
 - expect: {Deployment/web: [member2]}
