@@ -22,6 +22,7 @@ pub fn hub_crds() -> Vec<CustomResourceDefinition> {
         without_cel(definition::<work::ResourceBinding>()),
         without_cel(definition::<work::ClusterResourceBinding>()),
         definition::<work::Work>(),
+        definition::<crate::envelope::MemberAPIService>(),
         definition::<cluster::Cluster>(),
     ]
 }

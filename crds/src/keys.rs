@@ -65,6 +65,13 @@ pub const SOURCE: &str = "pennant.dev/source";
 /// On a Work: when the scheduler saw the change that the Work carries.
 pub const CHANGED_AT: &str = "pennant.dev/changed-at";
 
+/// On a member's object whose template is an envelope: the envelope's kind.
+pub const ENVELOPE: &str = "pennant.dev/envelope";
+/// Keeps a template from acting on the hub: a key in an admission object's selectors, and a CRD's annotation.
+pub const FOR_MEMBERS: &str = "pennant.dev/for-members";
+/// On a policy that the CLI generated: the object that it is for.
+pub const GENERATED_FOR: &str = "karmadactl.karmada.io/generated-for-resource";
+
 pub const TEMPLATE_UID: &str = "resourcetemplate.karmada.io/uid";
 pub const TEMPLATE_GENERATION: &str = "resourcetemplate.karmada.io/generation";
 pub const MANAGED_LABELS: &str = "resourcetemplate.karmada.io/managed-labels";
@@ -94,7 +101,7 @@ pub const TAINT_UNREACHABLE: &str = "cluster.karmada.io/unreachable";
 pub const TAINT_CORDONED: &str = "cluster.karmada.io/unschedulable";
 
 /// The labels and annotations that only Pennant may set on a template or on a member's object.
-pub const OWN: [&str; 23] = [
+pub const OWN: [&str; 24] = [
     ADOPTED,
     MANAGED,
     HUB,
@@ -112,6 +119,7 @@ pub const OWN: [&str; 23] = [
     WORK_ID,
     WORK_NAMESPACE,
     WORK_NAME,
+    ENVELOPE,
     TEMPLATE_UID,
     TEMPLATE_GENERATION,
     MANAGED_LABELS,

@@ -6,6 +6,7 @@
 pub mod capacity;
 pub mod cluster;
 mod definitions;
+pub mod envelope;
 pub mod keys;
 pub mod operator;
 pub mod policy;

@@ -4,6 +4,7 @@
 //! clusters and their shares, and [`overrides`] what each cluster's copy looks like. [`failover`] says when it moves.
 
 pub mod failover;
+pub mod inert;
 pub mod matching;
 pub mod overrides;
 pub mod placement;

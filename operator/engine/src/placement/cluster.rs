@@ -124,6 +124,7 @@ pub fn stuck_replicas<'a>(
 }
 
 pub(super) fn api_hash(api_version: &str, kind: &str) -> u64 {
+    let (api_version, kind) = crate::inert::member_type((api_version, kind));
     let mut hasher = DefaultHasher::new();
     (api_version, kind).hash(&mut hasher);
     hasher.finish()

@@ -48,6 +48,7 @@ impl Template {
             annotations: metadata.annotations.filter(|annotations| !annotations.is_empty()),
             ..ObjectMeta::default()
         });
+        pennant_engine::inert::restore(&mut object);
         let terminating = metadata.deletion_timestamp.is_some();
         Some(Self {
             uid: raw.uid().to_owned(),

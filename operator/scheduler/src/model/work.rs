@@ -9,7 +9,7 @@ use pennant_crds::policy::DriftPolicy;
 use pennant_crds::work::{self as api, AggregatedStatusItem, DependencyReference, Health, Withdrawal, WorkSpec};
 use pennant_runtime::conditions;
 use pennant_runtime::hash::Hash;
-use pennant_runtime::object::{ObjectId, ObjectKey, Packed, Raw};
+use pennant_runtime::object::{GroupKind, ObjectId, ObjectKey, Packed, Raw};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -100,11 +100,12 @@ impl Work {
         let has_labels = metadata.labels.is_some();
         let marks = Marks::take(&mut metadata, |key| keys::is_own(key) || OWN_ANNOTATIONS.contains(&key));
         let manifest = spec.workload.manifests.first()?;
+        let (api_version, kind) = pennant_engine::inert::template_type(manifest);
         Some(Self {
             uid: raw.uid().to_owned(),
             cluster,
-            template: ObjectId::of(manifest)?,
-            template_version: manifest["apiVersion"].as_str()?.to_owned(),
+            template: ObjectId { kind: GroupKind::new(api_version, kind), ..ObjectId::of(manifest)? },
+            template_version: api_version.to_owned(),
             source: serde_json::from_str(marks.annotations.get(keys::SOURCE)?).ok()?,
             binding_id: [keys::BINDING_ID, keys::CLUSTER_BINDING_ID]
                 .iter()

@@ -6,6 +6,7 @@ use kube::api::ObjectMeta;
 use kube::runtime::watcher::Event;
 use pennant_crds::keys;
 use pennant_crds::policy::{OverrideSpec, PropagationSpec, ResourceSelector};
+use pennant_engine::inert;
 use pennant_engine::matching::{Policy, PolicyKey};
 use pennant_runtime::cache::Cache;
 use pennant_runtime::object::{GroupKind, ObjectId, ObjectKey, Raw};
@@ -153,8 +154,11 @@ impl State {
         policy: &'a PolicyKey,
         selectors: &'a [ResourceSelector],
     ) -> impl Iterator<Item = (ObjectId, &'a Template)> {
-        selectors.iter().flat_map(move |selector| {
-            let kind = GroupKind::new(&selector.api_version, &selector.kind);
+        let with_types = |selector: &'a ResourceSelector| {
+            inert::template_types((&selector.api_version, &selector.kind)).map(move |it| (selector, it))
+        };
+        selectors.iter().flat_map(with_types).flat_map(move |(selector, (api_version, kind))| {
+            let kind = GroupKind::new(api_version, kind);
             let given = |field: &'a Option<String>| field.as_deref().filter(|value| !value.is_empty());
             let (namespace, name) = (given(&policy.namespace).or(given(&selector.namespace)), given(&selector.name));
             let found = self.kinds.caches(&kind).flat_map(|cache| cache.select(namespace, name));
