@@ -35,7 +35,7 @@ down:
 	@e2e=$$(ls -t "$$CARGO_TARGET_DIR"/*/pennant-e2e 2>/dev/null | head -n 1); \
 	if [ -n "$$e2e" ]; then "$$e2e" down $(FLEET); else cargo run --locked --package pennant-e2e -- down $(FLEET); fi
 
-conformance: build
+conformance: tools build
 	@$(E2E) conformance $(FLEET) $(ONLY) --ctl $(BIN)/pennantctl
 
 bench: tools build

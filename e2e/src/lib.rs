@@ -21,6 +21,11 @@ pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(path)
 }
 
+/// The folder that `make tools` fills.
+pub fn tools() -> PathBuf {
+    std::env::var_os("PENNANT_TOOLS").map_or_else(|| repository(".tools"), PathBuf::from)
+}
+
 /// Completes at Ctrl-C, SIGTERM or a closed terminal. Once polled, those no longer end the process by themselves.
 pub async fn interrupted() -> anyhow::Error {
     let listen = |kind| signal(kind).expect("these signals can be handled");

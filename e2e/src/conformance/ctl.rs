@@ -14,7 +14,7 @@ use super::{
     case::{Content, Step},
     document::check,
 };
-use crate::fleet::HUB;
+use crate::{fleet::HUB, tools};
 
 const DEADLINE: Duration = Duration::from_secs(90);
 
@@ -33,6 +33,10 @@ impl Run {
         let mut command = Command::new(&self.suite.ctl);
         command.args(shlex::split(arguments).context("a quote is not closed")?);
         command.arg(format!("--kubeconfig={}", self.fleet().kubeconfig(HUB).display()));
+        // The installed kubectl, or on a machine without one that of PATH.
+        command.envs(
+            std::path::absolute(tools().join("bin/kubectl")).ok().filter(|it| it.exists()).map(|it| ("KUBECTL", it)),
+        );
         command.current_dir(&home).env("HOME", home.path()).kill_on_drop(true);
         command.stdin(File::open(input)?).stdout(printed.try_clone()?).stderr(printed);
         let status = tokio::time::timeout(DEADLINE, command.status()).await?;

@@ -35,13 +35,14 @@ pub async fn demonstrate(fleet: &Fleet, programs: &Programs) -> Result<String> {
         }
     }
     let tools = quoted(std::path::absolute(programs.tools.join("bin"))?)?;
+    let built = quoted(std::path::absolute(programs.ctl())?.parent().unwrap_or(fleet.dir()))?;
     let (hub, member) = (quoted(fleet.kubeconfig(HUB))?, quoted(fleet.kubeconfig("member1"))?);
     write!(
         report,
         r#"
 Try next:
 
-  export PATH={tools}:"$PATH" KUBECONFIG={hub}
+  export PATH={built}:{tools}:"$PATH" KUBECONFIG={hub}
 
   # Edit once, and every member follows.
   kubectl scale deployment web --replicas=3
@@ -50,6 +51,9 @@ Try next:
   # Keep it to the clusters labelled env=prod, and see where it went and why.
   kubectl patch pp web --type=merge -p '{{"spec":{{"placement":{{"clusterAffinity":{{"labelSelector":{{"matchLabels":{{"env":"prod"}}}}}}}}}}}}'
   kubectl describe rb web-deployment
+
+  # Send any object, or a whole manifest, to every member in one command.
+  kubectl create configmap hello --dry-run=client -o yaml | pennantctl apply -f - --all-clusters --wait
 
   # Delete a copy, and it comes back.
   kubectl --kubeconfig {member} delete deployment web

@@ -64,9 +64,24 @@ impl Programs {
         self.tools.join("bin").join(name)
     }
 
+    /// The `pennantctl` of the same build as `pennant`.
+    pub fn ctl(&self) -> PathBuf {
+        self.pennant.with_file_name("pennantctl")
+    }
+
     /// A kubectl command for one server of `fleet`.
     pub fn kubectl(&self, fleet: &Fleet, server: &str) -> tokio::process::Command {
-        let mut command = tokio::process::Command::new(self.tool("kubectl"));
+        self.client(self.tool("kubectl"), fleet, server)
+    }
+
+    /// A pennantctl command for the hub of `fleet`.
+    pub fn pennantctl(&self, fleet: &Fleet) -> tokio::process::Command {
+        self.client(self.ctl(), fleet, super::HUB)
+    }
+
+    fn client(&self, program: PathBuf, fleet: &Fleet, server: &str) -> tokio::process::Command {
+        let mut command = tokio::process::Command::new(program);
+        command.env("KUBECTL", self.tool("kubectl"));
         // Ports are used again by later fleets, which must not meet this one's discovery cache.
         command.env("KUBECONFIG", "").env("KUBECACHEDIR", fleet.dir().join("kubectl-cache"));
         command.arg("--kubeconfig").arg(fleet.kubeconfig(server));

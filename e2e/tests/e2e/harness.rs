@@ -103,8 +103,7 @@ impl Test {
 /// The binaries of this build, and the installed tools.
 pub fn programs() -> Programs {
     let e2e = PathBuf::from(env!("CARGO_BIN_EXE_pennant-e2e"));
-    let tools = std::env::var_os("PENNANT_TOOLS").map_or_else(|| repository(".tools"), PathBuf::from);
-    Programs { pennant: e2e.with_file_name("pennant"), tools, e2e }
+    Programs { pennant: e2e.with_file_name("pennant"), tools: pennant_e2e::tools(), e2e }
 }
 
 /// A place for a fleet. Whatever runs there is removed when the tests end, however they end.
@@ -129,7 +128,7 @@ impl Shared {
     async fn suite(&self) -> Result<&Arc<Suite>> {
         let start = async || {
             let programs = programs();
-            let ctl = programs.pennant.with_file_name("pennantctl");
+            let ctl = programs.ctl();
             let fleet = match std::env::var_os("PENNANT_FLEET").filter(|dir| !dir.is_empty()) {
                 // Cargo runs tests in the package's folder, and users think from the repository's.
                 Some(dir) => Fleet::open(&repository("").join(dir)).await?,

@@ -1,6 +1,10 @@
 //! The command line of Pennant: flags and wiring only.
 
 mod access;
+#[allow(dead_code)]
+mod kubectl;
+#[allow(dead_code)]
+mod manifest;
 mod output;
 
 use std::process::ExitCode;
