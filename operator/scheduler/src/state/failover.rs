@@ -94,8 +94,12 @@ impl State {
             self.failover.watched.iter().filter(is_affected).for_each(|id| self.queue_among_many(id));
         }
         let condition = |work: &Work| (work.answer.applied, work.answer.health);
+        // The state to hand over may have turned up.
+        let may_unblock = |old: &Work, new: &Work| {
+            old.answer.status != new.answer.status && self.unscheduled.contains_key(&new.template)
+        };
         if let Some(work) = new.filter(|new| self.failover.watched.contains(&new.template))
-            && old.map(condition) != Some(condition(work))
+            && old.is_none_or(|old| condition(old) != condition(work) || may_unblock(old, work))
         {
             self.queue_among_many(&work.template);
         }
