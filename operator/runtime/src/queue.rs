@@ -4,6 +4,7 @@
 //! do two jobs of one key run at once, and asking for a job that is already waiting adds nothing.
 
 mod agenda;
+mod scout;
 
 use std::fmt::Display;
 use std::hash::Hash;
@@ -19,6 +20,7 @@ use tokio::time::Instant;
 use crate::metrics;
 use agenda::Agenda;
 pub use agenda::{Job, Urgency};
+use scout::{Scout, Sighting};
 
 const FIRST_RETRY: Duration = Duration::from_millis(50);
 const LONGEST_RETRY: Duration = Duration::from_secs(120);
@@ -45,6 +47,7 @@ pub struct Queue<K> {
     depths: [IntGauge; 2],
     /// With the depths last published, as queues can share a label.
     agenda: Mutex<(Agenda<K>, [usize; 2])>,
+    scout: Mutex<Scout<(K, Job)>>,
     changed: Notify,
 }
 
@@ -57,6 +60,7 @@ impl<K: Clone + Display + Hash + Ord + Send + Sync + 'static> Queue<K> {
             depths: labels.each_ref().map(|label| metrics::QUEUE_DEPTH.with_label_values(&[label])),
             labels,
             agenda: Mutex::new((Agenda::new(width), [0; 2])),
+            scout: Mutex::default(),
             changed: Notify::new(),
         }
     }
@@ -137,6 +141,10 @@ impl<K: Clone + Display + Hash + Ord + Send + Sync + 'static> Queue<K> {
         metrics::observe_reconcile(controller, now - began, result.is_ok());
         let agenda = &mut self.agenda.lock().0;
         let failures = agenda.finish(&key, job, result.is_ok(), now);
+        let sighting = self.scout.lock().observe((key.clone(), job), result.as_ref().err());
+        if sighting == Sighting::Back {
+            agenda.retry_now(now);
+        }
         if let Err(error) = result {
             let (server, error) = (&self.owner, format!("{error:#}"));
             // The first failures are mostly a watch that is a moment behind.
@@ -145,7 +153,8 @@ impl<K: Clone + Display + Hash + Ord + Send + Sync + 'static> Queue<K> {
             } else {
                 tracing::debug!(controller, server, object = %key, failures, error, "failed; retrying");
             }
-            agenda.schedule(&key, job, now + backoff(failures - 1, LONGEST_RETRY));
+            let longest = if sighting == Sighting::Away { scout::LONGEST_PAUSE } else { LONGEST_RETRY };
+            agenda.schedule(&key, job, now + backoff(failures - 1, longest));
         }
     }
 }

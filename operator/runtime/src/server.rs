@@ -40,6 +40,11 @@ impl Error {
         self.code() == Some(409)
     }
 
+    /// The fault is not this request's: the server, or a balancer in front of it, gives no answer.
+    pub fn is_outage(&self) -> bool {
+        matches!(self, Self::Unreachable(_)) || matches!(self.code(), Some(502..=504))
+    }
+
     /// The server will never take this object.
     pub fn is_invalid(&self) -> bool {
         self.code() == Some(422)
