@@ -1,15 +1,17 @@
 //! Clients that count their writes, and make none while the process lacks its lease.
 
+mod transport;
+
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use http::{Method, Request, Response};
-use kube::client::{Body, ClientBuilder, DynBody};
+use http::{HeaderMap, Method, Request, Response};
+use hyper::body::Incoming;
+use kube::client::Body;
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::{Client, Config};
-use tower::layer::layer_fn;
 use tower::{BoxError, Service};
 
 use crate::{lease, metrics};
@@ -40,8 +42,13 @@ pub async fn config(kubeconfig: Option<&Path>, context: Option<&str>) -> anyhow:
 
 /// Builds a client. `server` labels the metrics.
 pub fn from_config(config: Config, server: &str) -> kube::Result<Client> {
-    let guard = layer_fn(|inner| GuardWrites { inner, server: server.to_owned() });
-    Ok(ClientBuilder::try_from(config)?.with_layer(&guard).build())
+    with_proxy_headers(config, HeaderMap::new(), server)
+}
+
+/// The same, with headers for the CONNECT request to the configuration's proxy.
+pub(crate) fn with_proxy_headers(config: Config, headers: HeaderMap, server: &str) -> kube::Result<Client> {
+    let inner = transport::new(&config, headers)?;
+    Ok(Client::new(GuardWrites { inner, server: server.to_owned() }, config.default_namespace))
 }
 
 /// Reads a kubeconfig that came from a Secret, whose author must not run programs or read files here.
@@ -87,7 +94,7 @@ struct GuardWrites<S> {
 
 impl<S> Service<Request<Body>> for GuardWrites<S>
 where
-    S: Service<Request<Body>, Response = Response<Box<DynBody>>, Error = BoxError>,
+    S: Service<Request<Body>, Response = Response<Incoming>, Error = BoxError>,
     S::Future: Send + 'static,
 {
     type Response = S::Response;

@@ -1,4 +1,7 @@
-//! Leader election. A process leads through one lease at most.
+//! Leader election, and work that replicas share out. A process has its authority from one lease at most.
+
+mod roster;
+mod sharing;
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -12,6 +15,7 @@ use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use crate::{Process, metrics};
+pub use sharing::share;
 
 /// A standby takes a lease that it has seen unchanged for this long.
 const DURATION: Duration = Duration::from_secs(15);

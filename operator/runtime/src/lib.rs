@@ -9,6 +9,7 @@ pub mod hash;
 pub mod hub;
 pub mod kinds;
 pub mod lease;
+pub mod member;
 pub mod metrics;
 pub mod object;
 mod process;
