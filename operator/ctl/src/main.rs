@@ -1,6 +1,7 @@
 //! The command line of Pennant: flags and wiring only.
 
 mod access;
+mod cluster;
 #[allow(dead_code)]
 mod kubectl;
 #[allow(dead_code)]
@@ -25,6 +26,16 @@ struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Register a Push member, or give one a new token
+    Join(cluster::join::Options),
+    /// Remove a Push member
+    Unjoin(cluster::unjoin::Options),
+    /// Keep new workloads away from a cluster
+    Cordon(cluster::taint::Cordon),
+    /// Let a cordoned cluster take new workloads again
+    Uncordon(cluster::taint::Cordon),
+    /// Add or remove a cluster's taints
+    Taint(cluster::taint::Options),
     /// Print a completion script for a shell
     Completion { shell: clap_complete::Shell },
 }
@@ -39,8 +50,13 @@ fn main() -> ExitCode {
     })
 }
 
-async fn run(command: Command, _access: &Access) -> anyhow::Result<ExitCode> {
+async fn run(command: Command, access: &Access) -> anyhow::Result<ExitCode> {
     match command {
+        Command::Join(options) => return cluster::join::run(options, access).await,
+        Command::Unjoin(options) => return cluster::unjoin::run(options, access).await,
+        Command::Cordon(options) => return cluster::taint::cordon(options, access).await,
+        Command::Uncordon(options) => return cluster::taint::uncordon(options, access).await,
+        Command::Taint(options) => return cluster::taint::run(options, access).await,
         Command::Completion { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "pennantctl", &mut script);

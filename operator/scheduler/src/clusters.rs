@@ -88,9 +88,12 @@ impl Lifecycle {
         Ok(true)
     }
 
-    /// Has the agent release everything, if it can. Nothing in the member is deleted.
+    /// Has the agent release everything, if it can. A purge deletes instead, and waits even for a dead member.
     async fn remove(&self, name: &str, cluster: &Cluster) -> anyhow::Result<()> {
         let works = self.0.state.lock().outputs.works_in(name);
+        if cluster.is_to_be_purged() && !works.is_empty() {
+            return self.0.purge(&works).await;
+        }
         if cluster.is_ready() && !works.is_empty() {
             return self.0.release(&works).await;
         }

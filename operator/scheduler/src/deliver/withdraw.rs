@@ -136,6 +136,15 @@ impl Scheduler {
         self.withdraw_all(leftovers.iter().map(|work| (work, terms(work))).collect()).await
     }
 
+    /// Empties a cluster as a move would. Volumes, which a move leaves waiting for their template's end, are released.
+    pub(crate) async fn purge(&self, works: &[Arc<Work>]) -> anyhow::Result<()> {
+        let terms = |work: &Work| {
+            let holds_data = pennant_interpreter::holds_data(&work.template.kind.group, &work.template.kind.kind);
+            work.terms.withdrawing(if holds_data { Withdrawal::Released } else { Withdrawal::Rescheduled }, work)
+        };
+        self.withdraw_all(works.iter().filter(|work| !work.is_final()).map(|work| (work, terms(work))).collect()).await
+    }
+
     async fn withdraw_all(&self, orders: Vec<(&Arc<Work>, Terms)>) -> anyhow::Result<()> {
         let writes = orders.into_iter().map(|(work, terms)| self.set_terms(work, terms));
         stream::iter(writes.collect::<Vec<_>>()).buffer_unordered(WORKS_AT_ONCE).try_collect().await
