@@ -40,6 +40,12 @@ groups:
     labels: {severity: warning}
     annotations:
       summary: The member {{ $labels.member_cluster }} of {{ $labels.install }} is not Ready.
+  - alert: PennantMemberTokenNotRenewed
+    expr: time() - max by (install, member_cluster) (pennant_member_token_renewal_timestamp_seconds{install="$install"}) > 0
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: The token for the member {{ $labels.member_cluster }} of {{ $labels.install }} is not being renewed, and will expire.
   - alert: PennantBindingsStuck
     expr: max by (install, state) (pennant_bindings{install="$install", state!="applied"}) > 0
     for: 30m

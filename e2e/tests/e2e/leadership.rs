@@ -1,4 +1,4 @@
-//! Two replicas of the scheduler or an agent: one writes, and the other takes over.
+//! Two replicas of the scheduler or a Pull agent: one writes, and the other takes over.
 
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
@@ -25,9 +25,8 @@ struct Lease {
     prefix: &'static str,
 }
 
-const LEADERS: [(&str, Lease); 3] = [
+const LEADERS: [(&str, Lease); 2] = [
     ("scheduler", Lease { server: HUB, namespace: "karmada-system", prefix: "pennant-scheduler" }),
-    ("agent", Lease { server: HUB, namespace: "karmada-system", prefix: "pennant-agent" }),
     ("agent-member3", Lease { server: PULL_MEMBER, namespace: "default", prefix: "pennant-agent-" }),
 ];
 

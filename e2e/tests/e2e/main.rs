@@ -3,6 +3,7 @@
 mod admission;
 mod budget;
 mod chart;
+mod clusters;
 mod demo;
 mod examples;
 mod failover;
@@ -13,6 +14,7 @@ mod operator;
 mod outages;
 mod processes;
 mod retention;
+mod sharing;
 mod waiting;
 
 fn main() -> std::process::ExitCode {
@@ -20,6 +22,7 @@ fn main() -> std::process::ExitCode {
         ("admission", admission::tests()),
         ("budget", budget::tests()),
         ("chart", chart::tests()),
+        ("clusters", clusters::tests()),
         ("demo", demo::tests()),
         ("examples", examples::tests()),
         ("failover", failover::tests()),
@@ -29,6 +32,7 @@ fn main() -> std::process::ExitCode {
         ("outages", outages::tests()),
         ("processes", processes::tests()),
         ("retention", retention::tests()),
+        ("sharing", sharing::tests()),
         ("waiting", waiting::tests()),
     ])
 }

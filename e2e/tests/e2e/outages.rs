@@ -1,19 +1,24 @@
-//! What happens while a process, a member or a Cluster is away.
+//! What happens while a process, a member or the hub is away.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use pennant_e2e::conformance::Run;
 use pennant_e2e::fleet::HUB;
+use pennant_e2e::wait::eventually;
 use rustix::process::Signal;
 use serde_json::json;
 
 use crate::harness::Test;
+
+/// How soon after a return everything has converged.
+const CONVERGENCE: u64 = 10;
 
 pub fn tests() -> Vec<Test> {
     vec![
         Test::alone("changes_made_while_the_scheduler_is_down", changes_made_while_the_scheduler_is_down),
         Test::alone("a_hung_member_holds_up_no_other", a_hung_member_holds_up_no_other),
         Test::alone("a_pull_member_that_is_down_stops_being_ready", a_pull_member_that_is_down_stops_being_ready),
-        Test::alone("a_removed_cluster_keeps_its_objects", a_removed_cluster_keeps_its_objects),
+        Test::alone("stopped_agents_catch_up", stopped_agents_catch_up),
+        Test::alone("without_its_hub_a_pull_member_repairs_drift", without_its_hub_a_pull_member_repairs_drift),
     ]
 }
 
@@ -92,7 +97,7 @@ async fn a_hung_member_holds_up_no_other(run: Run) -> Result<()> {
     let meanwhile = run.steps(&steps).await;
     member.signal(Signal::CONT)?;
     meanwhile?;
-    run.steps(&format!("- {{expect: {{{}}}, in: member1}}", each("present"))).await?;
+    run.steps(&format!("- {{expect: {{{}}}, in: member1, within: {CONVERGENCE}}}", each("present"))).await?;
     run.steps("- {expect: {Cluster/member1: {conditions.Ready.status: 'True', spec.taints: null}}, within: 60}").await
 }
 
@@ -107,31 +112,72 @@ async fn a_pull_member_that_is_down_stops_being_ready(run: Run) -> Result<()> {
     meanwhile
 }
 
-/// The host stands in for a fourth member.
-async fn a_removed_cluster_keeps_its_objects(run: Run) -> Result<()> {
-    let host = run.fleet().process("host-apiserver").context("this test needs a fleet with a host")?;
-    let port = host.recipe.arguments.iter().find_map(|flag| flag.strip_prefix("--secure-port=")).context("no port")?;
-    let outcome = run
-        .steps(&format!(
-            r#"
-            - apply:
-                Cluster/$NS:
-                  spec: {{syncMode: Push, apiEndpoint: "https://127.0.0.1:{port}"}}
-                  spec.secretRef: {{namespace: karmada-cluster, name: $NS}}
-            - expect: {{Cluster/$NS: {{conditions.Ready: {{status: "False", message: {{$re: does not exist}}}}}}}}
-            - patch: {{Cluster/$NS: {{spec.secretRef.name: member1}}}}
-            - apply: {{Deployment/web: {{}}, pp/p: {{to: [$NS, member1]}}}}
-            - {{remember: [Deployment/web, Namespace/$NS], in: host}}
-            - delete: [Cluster/$NS]
-            - {{expect: {{Cluster/$NS: absent, Namespace/karmada-es-$NS: absent}}, within: 90}}
-            - expect: {{rb/web-deployment: {{spec.clusters: [{{name: member1}}]}}}}
-            - hold:
-                Deployment/web: &released {{uid: $same, labels: {{karmada.io/managed: null}}}}
-                Namespace/$NS: *released
-              in: host
-            "#
-        ))
-        .await;
-    run.fleet().hub().delete(&run.path(HUB, &format!("Cluster/{}", run.namespace())).await?).await.ok();
-    outcome
+async fn stopped_agents_catch_up(run: Run) -> Result<()> {
+    run.steps("- apply: {pp/p: {select: [ConfigMap]}, ConfigMap/edited: {}, ConfigMap/deleted: {}}").await?;
+    run.steps("- expect: {ConfigMap/edited: {count: 3}, ConfigMap/deleted: {count: 3}}").await?;
+    let (push, pull) = (run.fleet().process("agent")?, run.fleet().process("agent-member3")?);
+    pull.signal(Signal::STOP)?;
+    let meanwhile = async {
+        run.steps(
+            "
+            - patch: {ConfigMap/edited: {data.key: two}}
+            - {expect: {ConfigMap/edited: {data.key: two}}, in: [member1, member2]}
+            ",
+        )
+        .await?;
+        push.signal(Signal::STOP)?;
+        run.steps(
+            "
+            - delete: [ConfigMap/deleted]
+            - {patch: {ConfigMap/edited: {data.key: drifted}}, in: members}
+            - {hold: {ConfigMap/deleted: present, ConfigMap/edited: {data.key: drifted}}, in: members, for: 1}
+            ",
+        )
+        .await
+    };
+    let meanwhile = meanwhile.await;
+    push.signal(Signal::CONT).and(pull.signal(Signal::CONT)).and(meanwhile)?;
+    let converged = "{ConfigMap/deleted: absent, ConfigMap/edited: {data.key: two}}";
+    run.steps(&format!("- {{expect: {converged}, in: members, within: {CONVERGENCE}}}")).await
+}
+
+async fn without_its_hub_a_pull_member_repairs_drift(run: Run) -> Result<()> {
+    run.steps(
+        r#"
+        - apply: {pp/p: {select: [Deployment, ConfigMap]}, Deployment/web: {}, ConfigMap/c: {}}
+        - expect: {rb/web-deployment: &applied {conditions.FullyApplied.status: "True"}, rb/c-configmap: *applied}
+        - {remember: [Deployment/web, ConfigMap/c], in: members}
+        "#,
+    )
+    .await?;
+    let hub = run.fleet().process("hub-apiserver")?;
+    hub.signal(Signal::STOP)?;
+    let meanwhile = async {
+        // By then those that hold a lease on the hub may no longer write.
+        for name in ["scheduler", "agent"] {
+            let endpoints = run.fleet().process(name)?.endpoints()?;
+            eventually(60, || async {
+                ensure!(endpoints.text("/metrics").await?.contains("\npennant_leader 0"), "{name} still leads");
+                Ok(())
+            })
+            .await?;
+        }
+        run.steps(
+            "
+            - {patch: {Deployment/web: {use: ready}, ConfigMap/c: {data.key: drifted}}, in: members}
+            - {expect: {ConfigMap/c: {data.key: one}}, in: member3}
+            - {expect: {ConfigMap/c: {data.key: drifted}}, in: [member1, member2]}
+            ",
+        )
+        .await
+    };
+    let meanwhile = meanwhile.await;
+    hub.signal(Signal::CONT).and(meanwhile)?;
+    let converged = "
+        - apply: {ConfigMap/new: {}}
+        - expect: {Deployment/web: {status.readyReplicas: 6}, ConfigMap/new: {count: 3}}
+        - {expect: {Deployment/web: {uid: $same}, ConfigMap/c: {uid: $same, data.key: one}}, in: members}
+        ";
+    let in_time = tokio::time::timeout(std::time::Duration::from_secs(CONVERGENCE), run.steps(converged)).await;
+    in_time.context("it has not converged in time")?
 }

@@ -20,6 +20,8 @@ use crate::member::Member;
 use crate::{Agent, metrics};
 
 const LOOK_EVERY: Duration = Duration::from_secs(5);
+/// The pause after a look that failed, so that work resumes soon after a member returns.
+const LOOK_AGAIN: Duration = Duration::from_secs(2);
 /// A change of readiness counts once it has lasted this long.
 const THRESHOLD: Duration = Duration::from_secs(30);
 
@@ -29,17 +31,16 @@ pub async fn report(member: &Member) {
     let capacity = Tracker::new(member.agent.unschedulable_after);
     let look = async {
         let (mut readiness, mut was_healthy) = (Readiness::default(), true);
+        let started = Instant::now();
         loop {
             let began = Instant::now();
-            let probed = timeout(LOOK_EVERY, probe(server)).await.unwrap_or_else(|_| Err(unreachable("no answer")));
+            let probed = ask(probe(server)).await;
             if probed.is_ok() && !was_healthy {
                 member.queue.retry_now();
             }
             was_healthy = probed.is_ok();
             let apis = member.state.lock().kinds.apis().cloned();
-            let seen = probed.clone().map_or_else(|failure| failure, |_| Verdict::yes("ClusterReady", "it is healthy"));
-            // A cluster that is Ready before its APIs are known would fit nothing.
-            if apis.is_some() || probed.is_err() {
+            if let Some(seen) = judge(&probed, apis.is_some(), began - started) {
                 let (ready, now) = (readiness.observe(seen, began), Timestamp::now());
                 let capacity = capacity.capacity(now);
                 let update = cluster.update(|status| {
@@ -54,25 +55,52 @@ pub async fn report(member: &Member) {
                 update.await;
             }
             metrics::STATUS_SECONDS.with_label_values(&[server.name()]).observe(began.elapsed().as_secs_f64());
-            timeout(LOOK_EVERY, member.news.notified()).await.ok();
+            timeout(if was_healthy { LOOK_EVERY } else { LOOK_AGAIN }, member.news.notified()).await.ok();
         }
     };
     tokio::join!(cluster.follow(&member.news), capacity.follow(server), look);
 }
 
-/// Keeps saying why no client can be made for a member. Never ends.
-pub async fn report_unusable(agent: &Agent, name: &str, problem: String) {
-    tracing::warn!(member = name, problem, "cannot connect");
-    let (cluster, news, verdict) = (Reporter::new(agent, name), Notify::new(), unreachable(&problem));
-    let say = async {
+/// What one look says of readiness. A cluster that is Ready before its APIs are known would fit nothing.
+fn judge(probed: &Result<String, Verdict>, apis_known: bool, since_start: Duration) -> Option<Verdict> {
+    match probed {
+        Err(failure) => Some(failure.clone()),
+        Ok(_) if apis_known => Some(Verdict::yes("ClusterReady", "it is healthy")),
+        Ok(_) => (since_start >= THRESHOLD).then(|| {
+            let message = "it is healthy, but does not list its APIs; it needs Kubernetes 1.27 or later";
+            Verdict::no("StatusCollectionFailed", message)
+        }),
+    }
+}
+
+/// Returns once `check` lets the member be served. Until then its Cluster is not Ready, and says why.
+pub async fn until_usable<F>(agent: &Agent, name: &str, check: impl Fn() -> F)
+where
+    F: Future<Output = Result<(), Verdict>>,
+{
+    let Err(mut verdict) = check().await else { return };
+    tracing::warn!(member = name, problem = verdict.message, "cannot serve");
+    let (cluster, news) = (Reporter::new(agent, name), Notify::new());
+    let look = async {
         loop {
-            cluster
-                .update(|status| conditions::set(&mut status.conditions, "Ready", &verdict, None, Timestamp::now()))
-                .await;
-            timeout(LOOK_EVERY, news.notified()).await.ok();
+            let now = Timestamp::now();
+            cluster.update(|status| conditions::set(&mut status.conditions, "Ready", &verdict, None, now)).await;
+            timeout(LOOK_AGAIN, news.notified()).await.ok();
+            match check().await {
+                Ok(()) => return,
+                Err(still) => verdict = still,
+            }
         }
     };
-    tokio::join!(cluster.follow(&news), say);
+    tokio::select! {
+        () = cluster.follow(&news) => {}
+        () = look => {}
+    }
+}
+
+/// Gives a question to the member the time of one look.
+pub async fn ask<T>(question: impl Future<Output = Result<T, Verdict>>) -> Result<T, Verdict> {
+    timeout(LOOK_EVERY, question).await.unwrap_or_else(|_| Err(unreachable("no answer")))
 }
 
 /// Returns the member's version. It bypasses the bound on requests, so that a busy member does not look dead.
@@ -89,7 +117,7 @@ async fn probe(server: &Server) -> Result<String, Verdict> {
     client.apiserver_version().await.map(|version| version.git_version).map_err(|error| unreachable(&describe(&error)))
 }
 
-fn unreachable(why: &str) -> Verdict {
+pub fn unreachable(why: &str) -> Verdict {
     Verdict::no("ClusterNotReachable", format!("the member's API server cannot be used: {why}"))
 }
 
@@ -183,6 +211,19 @@ impl<'a> Reporter<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_member_whose_apis_stay_unknown_is_not_ready() {
+        let healthy = || Ok("v1".to_owned());
+        for (probed, apis_known, seconds, want) in [
+            (healthy(), true, 0, Some("ClusterReady")),
+            (healthy(), false, 29, None),
+            (healthy(), false, 30, Some("StatusCollectionFailed")),
+            (Err(unreachable("refused")), false, 0, Some("ClusterNotReachable")),
+        ] {
+            assert_eq!(judge(&probed, apis_known, Duration::from_secs(seconds)).map(|seen| seen.reason), want);
+        }
+    }
 
     #[test]
     fn a_change_of_readiness_has_to_last() {

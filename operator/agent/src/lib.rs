@@ -22,12 +22,11 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use kube::api::ApiResource;
 use pennant_crds::cluster::Cluster;
-use pennant_crds::keys;
 use pennant_crds::work::Work;
 use pennant_interpreter::Interpreter;
 use pennant_runtime::hub::{Identity, persist};
 use pennant_runtime::server::Server;
-use pennant_runtime::{Process, client, description, lease};
+use pennant_runtime::{Process, client, description};
 
 use crate::member::order::Manifests;
 
@@ -62,8 +61,10 @@ pub async fn run(options: Options, process: Process) -> anyhow::Result<()> {
         }
         None => {
             ensure!(options.description == description::Flags::default(), "the --cluster-* flags need --cluster-name");
-            let serve = || async { push::serve(Agent::join(hub.clone(), patience).await).await };
-            lease::lead(hub.client(), keys::SYSTEM_NAMESPACE, "pennant-agent", &process, serve).await
+            if let Some(agent) = process.shutdown().run_until_cancelled(Agent::join(hub, patience)).await {
+                push::run(agent, &process).await;
+            }
+            Ok(())
         }
     }
 }

@@ -42,7 +42,8 @@ pub fn objects() -> Vec<Value> {
         grant(Component::Scheduler, Some(SYSTEM_NAMESPACE), &scheduler_system),
         grant(Component::Agent, None, &agent),
         grant(Component::Agent, Some(SYSTEM_NAMESPACE), &agent_system),
-        grant(Component::Agent, Some(CLUSTER_NAMESPACE), &[rule("", &["secrets"], READ)]),
+        // It stores the tokens that it renews.
+        grant(Component::Agent, Some(CLUSTER_NAMESPACE), &[rule("", &["secrets"], &["get", "list", "watch", "patch"])]),
         grant(Component::Webhook, None, &[rule("config.karmada.io", &["*"], READ)]),
     ]
     .concat()
