@@ -1,13 +1,11 @@
 //! Pennant's own processes in a fleet, each under the hub user that it has in a real install.
 
 use anyhow::{Result, ensure};
-use base64::{Engine, prelude::BASE64_STANDARD};
-use serde_json::json;
 use tokio::process::Command;
 
 use super::{
     CLUSTERS, Fleet, Group, HUB, PULL_MEMBER, Process, Recipe,
-    credentials::{ADMIN, PULL_AGENT, PUSH_AGENT, SCHEDULER, WEBHOOK},
+    credentials::{PULL_AGENT, PUSH_AGENT, SCHEDULER, WEBHOOK},
     lifecycle::{Plan, State, url},
     ports::Port,
     run,
@@ -23,6 +21,17 @@ struct Topology {
     provider: &'static str,
     region: &'static str,
     zones: &'static [&'static str],
+}
+
+impl Topology {
+    fn flags(&self) -> [String; 4] {
+        [
+            format!("--cluster-labels=env={}", self.env),
+            format!("--cluster-provider={}", self.provider),
+            format!("--cluster-region={}", self.region),
+            format!("--cluster-zones={}", self.zones.join(",")),
+        ]
+    }
 }
 
 const TOPOLOGIES: [Topology; 3] = [
@@ -59,12 +68,12 @@ pub async fn start(plan: &Plan, fleet: &Fleet) -> Result<()> {
         processes.push(operator(plan).await?);
     }
     let mut agents = Vec::new();
-    for ((member, port), topology) in plan.state.members().zip(TOPOLOGIES.iter().cycle()) {
+    for ((member, _), topology) in plan.state.members().zip(TOPOLOGIES.iter().cycle()) {
         let topology = (!shape.bare).then_some(topology);
         let agent = if member == PULL_MEMBER {
             pull_agent(plan, topology).await?
         } else {
-            eventually(60, || register(plan, fleet, &member, port, topology)).await?;
+            eventually(60, || join(plan, &member, topology)).await?;
             push_agent.clone()
         };
         agents.push((member, agent));
@@ -105,37 +114,15 @@ async fn pull_agent(plan: &Plan, topology: Option<&Topology>) -> Result<Process>
         format!("--cluster-name={PULL_MEMBER}"),
         plan.file_flag("kubeconfig", &format!("{PULL_MEMBER}.kubeconfig")),
     ];
-    if let Some(Topology { env, provider, region, zones }) = topology {
-        arguments.extend([
-            format!("--cluster-labels=env={env}"),
-            format!("--cluster-provider={provider}"),
-            format!("--cluster-region={region}"),
-            format!("--cluster-zones={}", zones.join(",")),
-        ]);
-    }
+    arguments.extend(topology.into_iter().flat_map(Topology::flags));
     launch(plan, &name, Port::PullAgentMetrics, arguments).await
 }
 
-/// A Push member is a Cluster and a Secret.
-async fn register(plan: &Plan, fleet: &Fleet, member: &str, port: u16, topology: Option<&Topology>) -> Result<()> {
-    let token = BASE64_STANDARD.encode(plan.credentials.token(ADMIN)?);
-    let data = json!({"token": token, "caBundle": BASE64_STANDARD.encode(&plan.credentials.ca)});
-    let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": member}, "data": data});
-    fleet.hub().apply(&format!("/api/v1/namespaces/karmada-cluster/secrets/{member}"), &secret).await?;
-    let secret = json!({"namespace": "karmada-cluster", "name": member});
-    let mut cluster = json!({
-        "apiVersion": "cluster.karmada.io/v1alpha1",
-        "kind": "Cluster",
-        "metadata": {"name": member},
-        "spec": {"syncMode": "Push", "apiEndpoint": url(port), "secretRef": secret},
-    });
-    if let Some(Topology { env, provider, region, zones }) = topology {
-        cluster["metadata"]["labels"] = json!({"env": env});
-        cluster["spec"]["provider"] = json!(provider);
-        cluster["spec"]["region"] = json!(region);
-        cluster["spec"]["zones"] = json!(zones);
-    }
-    fleet.hub().apply(&format!("{CLUSTERS}/{member}"), &cluster).await.map(drop)
+async fn join(plan: &Plan, member: &str, topology: Option<&Topology>) -> Result<()> {
+    let mut join = Command::new(plan.programs.ctl());
+    join.args(["join", member, "--wait=0s", &plan.file_flag("kubeconfig", "hub.kubeconfig")]);
+    join.arg(plan.file_flag("cluster-kubeconfig", &format!("{member}.kubeconfig")));
+    run(join.args(topology.into_iter().flat_map(Topology::flags))).await.map(drop)
 }
 
 async fn is_ready(fleet: &Fleet, member: &str) -> Result<()> {
