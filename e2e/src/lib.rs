@@ -6,6 +6,7 @@ pub mod admission;
 pub mod bench;
 pub mod conformance;
 pub mod fleet;
+pub mod footprint;
 pub mod pods;
 pub mod server;
 pub mod simulator;
