@@ -63,18 +63,41 @@ impl<'a> Meter<'a> {
 
     /// Waits for the last write of a phase that touched `templates`, and prints its row.
     pub async fn phase(&mut self, label: &str, wall: Option<Duration>, templates: u64, budget: Budget) -> Result<()> {
+        self.print(label, wall, templates, Some(budget)).await
+    }
+
+    /// The same for a phase that has no budget.
+    pub async fn row(&mut self, label: &str, wall: Duration, templates: u64) -> Result<()> {
+        self.print(label, Some(wall), templates, None).await
+    }
+
+    /// Waits for the end of a preparation, whose cost is in no row.
+    pub async fn skip(&mut self) -> Result<()> {
+        self.last = Reading::settled(self.fleet).await?;
+        Ok(())
+    }
+
+    async fn print(
+        &mut self,
+        label: &str,
+        wall: Option<Duration>,
+        templates: u64,
+        budget: Option<Budget>,
+    ) -> Result<()> {
+        let verdict = |spent: &Tally, budget: Budget| {
+            format!("{} {}", if budget.allows(templates, spent) { "within" } else { "OVER" }, budget.hub)
+        };
         let now = Reading::settled(self.fleet).await?;
         let spent = now.writes.since(&self.last.writes);
         let (hub, members) = (spent.hub.total(), spent.members.iter().map(|member| member.total()).sum::<u64>());
         println!(
-            "{label:<32}{:>10}{:>7.2} s{:>5} MiB{:>7.1} s{hub:>8}{:>8.2}{members:>9}  {} {}",
+            "{label:<32}{:>10}{:>7.2} s{:>5} MiB{:>7.1} s{hub:>8}{:>8.2}{members:>9}  {}",
             wall.map(time).unwrap_or_default(),
             now.own.since(&self.last.own),
             self.fleet.pids(Group::Product)?.into_iter().map(pss_kib).sum::<Result<u64>>()?.div_ceil(1024),
             now.kubernetes.since(&self.last.kubernetes),
             hub as f64 / templates as f64,
-            if budget.allows(templates, &spent) { "within" } else { "OVER" },
-            budget.hub,
+            budget.map(|budget| verdict(&spent, budget)).unwrap_or_default(),
         );
         if self.verbose {
             println!("{spent}\n");

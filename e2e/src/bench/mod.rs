@@ -2,9 +2,13 @@
 
 mod meter;
 mod observer;
+mod relay;
+mod scenarios;
+mod trial;
 
 use std::{
     path::PathBuf,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -12,6 +16,7 @@ use anyhow::{Result, ensure};
 use futures::{StreamExt, TryStreamExt, future::try_join_all, stream};
 use meter::{Meter, QUIET};
 use observer::{Observer, View};
+use scenarios::Scenario;
 use serde_json::json;
 
 use crate::{
@@ -35,6 +40,12 @@ pub struct Options {
     /// How many Deployments.
     #[arg(long, default_value_t = 1000, value_parser = clap::value_parser!(u64).range(1..))]
     count: u64,
+    /// Play these in place of the main benchmark, each in a namespace of its own.
+    #[arg(long = "scenario", value_delimiter = ',', value_name = "NAME")]
+    scenarios: Vec<Scenario>,
+    /// The CLI for the scenario `verbs` [default: the pennantctl beside --pennant]
+    #[arg(long, value_name = "FILE")]
+    cli: Option<PathBuf>,
     /// List each phase's writes by verb, resource and status code.
     #[arg(long)]
     verbose: bool,
@@ -53,13 +64,13 @@ pub async fn measure(options: Options) -> Result<()> {
                 fleet::up(&own_dir, &fleet::Options { shape: Shape::BARE, kubernetes_only: false, programs }).await?
             }
         };
-        Run::new(&Suite::new(fleet, "pennantctl".as_ref(), false)?)
+        Suite::new(fleet, "pennantctl".as_ref(), false)
     };
     let mut started = None;
     let outcome = tokio::select! {
         biased;
         error = interrupted() => Err(error),
-        outcome = async { Bench::prepare(started.insert(work.await?), options.count).await?.phases(options.verbose).await } => outcome,
+        outcome = async { play(&work.await?, &options, &mut started).await } => outcome,
     };
     match (&options.dir, started) {
         (None, _) => drop(fleet::down(&own_dir).await?),
@@ -67,6 +78,27 @@ pub async fn measure(options: Options) -> Result<()> {
         _ => {}
     }
     outcome
+}
+
+/// `started` is the run whose namespace is yet to be swept.
+async fn play(suite: &Arc<Suite>, options: &Options, started: &mut Option<Run>) -> Result<()> {
+    if options.scenarios.is_empty() {
+        return Bench::prepare(started.insert(Run::new(suite)?), options.count).await?.phases(options.verbose).await;
+    }
+    let cli =
+        std::path::absolute(options.cli.clone().unwrap_or(options.programs.pennant.with_file_name("pennantctl")))?;
+    let mut meter = Meter::start(suite.fleet(), options.verbose).await?;
+    for scenario in &options.scenarios {
+        if let Some(last) = started.take() {
+            last.sweep().await;
+            last.steps("- {expect: {Namespace/$NS: absent}, in: [hub, member1, member2, member3], within: 900}")
+                .await?;
+        }
+        let run = started.insert(Run::new(suite)?);
+        run.enter(&[], true).await?;
+        scenario.play(run, &mut meter, options.count, &cli).await?;
+    }
+    Ok(())
 }
 
 struct Bench<'a> {
@@ -118,7 +150,8 @@ impl<'a> Bench<'a> {
         meter.phase("created: last status written", Some(wall), count, Budget::created(members)).await?;
 
         let summed = |view: &View| view.templates().values().all(|it| it.ready_replicas == REPLICAS * members);
-        let wall = self.time(self.for_each(|number| self.report_ready(number)), "Ready is summed", summed).await?;
+        let wall =
+            self.observer.time(self.for_each(|number| self.report_ready(number)), "Ready is summed", summed).await?;
         meter.phase("members' Ready summed on the hub", Some(wall), count, Budget::status_changed(members)).await?;
 
         let mut latencies = Vec::new();
@@ -126,13 +159,13 @@ impl<'a> Bench<'a> {
             latencies.push(self.time_edit(edit * count / SINGLE_EDITS, &image(&format!("single-{edit}"))).await?);
             self.observer.last_change(BETWEEN_EDITS).await;
         }
-        latencies.sort_unstable();
-        let median = latencies[latencies.len() / 2];
+        let median = trial::median(latencies);
         meter.phase("one edit delivered, median", Some(median), SINGLE_EDITS, Budget::edited(members)).await?;
 
         let second = image("v2");
-        let edited = |view: &View| view.members().iter().all(|copies| copies.values().all(|it| it.image == second));
-        let wall = self.time(self.for_each(|number| self.edit(number, &second)), "all edits arrive", edited).await?;
+        let edited = |view: &View| view.members().iter().all(|copies| copies.values().all(|it| it.revision == second));
+        let wall =
+            self.observer.time(self.for_each(|number| self.edit(number, &second)), "all edits arrive", edited).await?;
         self.observer.last_change(QUIET).await;
         meter.phase("edited: all delivered", Some(wall), count, Budget::edited(members)).await?;
 
@@ -147,27 +180,16 @@ impl<'a> Bench<'a> {
 
         let deleting = self.for_each(|number| async move { fleet.hub().delete(&self.path(number)).await });
         let gone = |view: &View| view.members().iter().all(|copies| copies.is_empty());
-        let wall = self.time(deleting, "all copies are gone", gone).await?;
+        let wall = self.observer.time(deleting, "all copies are gone", gone).await?;
         self.observer.until("all bindings are gone", |view| view.bindings().is_empty()).await?;
         meter.phase("deleted: all copies gone", Some(wall), count, Budget::deleted(members)).await
-    }
-
-    /// The time from the start of `work` until the watches show its effect.
-    async fn time(
-        &self,
-        work: impl Future<Output = Result<()>>,
-        what: &str,
-        reached: impl Fn(&View) -> bool,
-    ) -> Result<Duration> {
-        let began = Instant::now();
-        Ok(tokio::try_join!(work, self.observer.until(what, reached))?.1 - began)
     }
 
     async fn time_edit(&self, number: u64, image: &str) -> Result<Duration> {
         let name = name(number);
         let arrived =
-            |view: &View| view.members().iter().all(|copies| copies.get(&name).is_some_and(|it| it.image == image));
-        self.time(self.edit(number, image), "an edit arrives", arrived).await
+            |view: &View| view.members().iter().all(|copies| copies.get(&name).is_some_and(|it| it.revision == image));
+        self.observer.time(self.edit(number, image), "an edit arrives", arrived).await
     }
 
     async fn for_each<F: Future<Output = Result<()>>>(&self, write: impl Fn(u64) -> F) -> Result<()> {

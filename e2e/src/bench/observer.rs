@@ -2,24 +2,26 @@
 
 use std::{
     collections::HashMap,
+    fmt::Debug,
     time::{Duration, Instant},
 };
 
 use anyhow::{Result, ensure};
 use futures::StreamExt;
 use kube::{
-    Api, ResourceExt,
-    api::{ApiResource, GroupVersionKind, Object},
+    Api, Resource, ResourceExt,
+    api::{ApiResource, GroupVersionKind, Object, PartialObjectMeta},
     runtime::{
         WatchStreamExt,
         watcher::{self, Event},
     },
 };
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 use tokio::{sync::watch, task::JoinSet};
 
-use crate::fleet::Fleet;
+use crate::{fleet::Fleet, server::Server};
 
+pub const REVISION: &str = "revision";
 const STALL: Duration = Duration::from_secs(300);
 
 /// The few fields that matter, of a Deployment or a binding. The parser skips the rest.
@@ -59,9 +61,11 @@ struct Condition {
     status: String,
 }
 
+#[derive(Default)]
 pub struct Seen {
     pub generation: i64,
-    pub image: String,
+    /// A Deployment's image or, where only metadata is watched, the annotation [`REVISION`].
+    pub revision: String,
     pub ready_replicas: u64,
     pub fully_applied: bool,
 }
@@ -71,10 +75,16 @@ impl From<Object<Spec, Status>> for Seen {
         let (status, mut containers) = (object.status.unwrap_or_default(), object.spec.template.spec.containers);
         Self {
             generation: object.metadata.generation.unwrap_or(0),
-            image: containers.pop().map(|container| container.image).unwrap_or_default(),
+            revision: containers.pop().map(|container| container.image).unwrap_or_default(),
             ready_replicas: status.ready_replicas,
             fully_applied: status.conditions.iter().any(|it| it.r#type == "FullyApplied" && it.status == "True"),
         }
+    }
+}
+
+impl From<PartialObjectMeta> for Seen {
+    fn from(object: PartialObjectMeta) -> Self {
+        Self { revision: object.annotations().get(REVISION).cloned().unwrap_or_default(), ..Self::default() }
     }
 }
 
@@ -111,17 +121,37 @@ impl Observer {
         let binding = GroupVersionKind::gvk("work.karmada.io", "v1alpha2", "ResourceBinding");
         let mut sources = vec![(fleet.hub(), &deployment), (fleet.hub(), &binding)];
         sources.extend(fleet.members().into_iter().map(|member| (member, &deployment)));
-        let collections = sources.iter().map(|_| ByName::new()).collect();
+        let api = |(server, kind): (&Server, _)| {
+            Api::<Object<Spec, Status>>::namespaced_with(server.client(), namespace, &ApiResource::from_gvk(kind))
+        };
+        Self::of(0, sources.into_iter().map(api).collect())
+    }
+
+    /// Watches only the metadata of the copies, in each of `homes`: a server and a namespace.
+    pub fn of_copies(fleet: &Fleet, homes: &[(String, String)], resource: &ApiResource) -> Result<Self> {
+        let api = |(server, namespace): &(String, String)| {
+            Ok(Api::<PartialObjectMeta>::namespaced_with(fleet.server(server)?.client(), namespace, resource))
+        };
+        Ok(Self::of(2, homes.iter().map(api).collect::<Result<_>>()?))
+    }
+
+    /// The first `unwatched` collections stay empty.
+    fn of<K: Watched>(unwatched: usize, apis: Vec<Api<K>>) -> Self {
+        let collections = (0..unwatched + apis.len()).map(|_| ByName::new()).collect();
         let (sender, view) = watch::channel(View { collections, last_change: Instant::now() });
-        let mut watches = JoinSet::new();
-        for (at, (server, kind)) in sources.into_iter().enumerate() {
-            watches.spawn(follow(
-                Api::namespaced_with(server.client(), namespace, &ApiResource::from_gvk(kind)),
-                at,
-                sender.clone(),
-            ));
-        }
+        let watches = (unwatched..).zip(apis).map(|(at, api)| follow(api, at, sender.clone())).collect();
         Self { view, _watches: watches }
+    }
+
+    /// The time from the start of `work` until the watches show its effect.
+    pub async fn time(
+        &self,
+        work: impl Future<Output = Result<()>>,
+        what: &str,
+        reached: impl Fn(&View) -> bool,
+    ) -> Result<Duration> {
+        let began = Instant::now();
+        Ok(tokio::try_join!(work, self.until(what, reached))?.1.saturating_duration_since(began))
     }
 
     pub fn view(&self) -> watch::Ref<'_, View> {
@@ -152,7 +182,11 @@ impl Observer {
     }
 }
 
-async fn follow(api: Api<Object<Spec, Status>>, at: usize, view: watch::Sender<View>) {
+trait Watched: Resource + Clone + DeserializeOwned + Debug + Into<Seen> + Send + Sync + 'static {}
+impl Watched for Object<Spec, Status> {}
+impl Watched for PartialObjectMeta {}
+
+async fn follow<K: Watched>(api: Api<K>, at: usize, view: watch::Sender<View>) {
     let mut events = Box::pin(watcher::watcher(api, Default::default()).default_backoff());
     let mut listed = ByName::new();
     while let Some(event) = events.next().await {

@@ -6,18 +6,21 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use pennant_crds::policy::Placement;
+use pennant_crds::work::ReplicaRequirements;
 use pennant_engine::matching::{Policy, PolicyIndex, PolicyKey, Subject};
 use pennant_engine::placement::{Cluster, Request, Reservations, schedule};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 const CLUSTERS: usize = 1000;
+const TEMPLATES: usize = 100_000;
 const PLACEMENTS: [&str; 7] =
     ["duplicated", "static", "dynamic", "aggregated", "spread", "spread-dynamic", "spread-impossible"];
 
 fn main() {
     PLACEMENTS.into_iter().for_each(decide);
     [10, 10_000].into_iter().for_each(claim);
+    whole_fleet();
 }
 
 fn report<T>(what: &str, run: impl Fn() -> T) {
@@ -85,26 +88,55 @@ fn placement(name: &str) -> Placement {
     }))
 }
 
-fn decide(name: &str) {
-    let (clusters, placement, reservations) = (fleet(), placement(name), Reservations::default());
-    let requirements = typed(json!({"resourceRequest": {"cpu": "500m", "memory": "1Gi"}}));
-    let mut request = Request {
+fn request<'a>(placement: &'a Placement, requirements: &'a ReplicaRequirements, replicas: i32) -> Request<'a> {
+    static NONE: BTreeSet<String> = BTreeSet::new();
+    static UNSTUCK: BTreeMap<String, i32> = BTreeMap::new();
+    Request {
         api_version: "apps/v1",
         kind: "Kind7",
         uid: "uid",
-        placement: &placement,
-        replicas: Some(5000),
-        requirements: Some(&requirements),
+        placement,
+        replicas: Some(replicas),
+        requirements: Some(requirements),
         components: &[],
         current: &[],
         active_term: None,
         previous_placement: None,
         fresh: false,
         required_clusters: None,
-        barred_clusters: &BTreeSet::new(),
-        evicted_from: &BTreeSet::new(),
-        stuck: &BTreeMap::new(),
-    };
+        barred_clusters: &NONE,
+        evicted_from: &NONE,
+        stuck: &UNSTUCK,
+    }
+}
+
+/// Claims and places every template once, each under a policy of its own, with the placements in turn.
+fn whole_fleet() {
+    let (clusters, reservations, mut index) = (fleet(), Reservations::default(), PolicyIndex::default());
+    let placements: Vec<_> = PLACEMENTS[..6].iter().map(|name| placement(name)).collect();
+    let (requirements, labels) = (typed(json!({"resourceRequest": {"cpu": "500m", "memory": "1Gi"}})), BTreeMap::new());
+    (0..TEMPLATES).for_each(|i| drop(index.insert(policy(i))));
+    let start = Instant::now();
+    for (i, placement) in (0..TEMPLATES).zip(placements.iter().cycle()) {
+        let name = &format!("app-{i}");
+        let subject = Subject { group: "apps", kind: "Deployment", namespace: Some("default"), name, labels: &labels };
+        assert!(index.claim(&subject, None).is_some());
+        let request = Request { uid: name, ..request(placement, &requirements, 100 + (i % 400) as i32) };
+        assert!(black_box(schedule(&request, &clusters, &reservations)).is_ok());
+    }
+    println!("{TEMPLATES} templates claimed and placed among {CLUSTERS} clusters in {:.1?}", start.elapsed());
+}
+
+fn policy(i: usize) -> Policy {
+    let selector = json!({"apiVersion": "apps/v1", "kind": "Deployment", "name": format!("app-{i}")});
+    let key = PolicyKey { namespace: Some("default".to_owned()), name: format!("policy-{i}") };
+    Policy { key, id: i.to_string(), spec: typed(json!({"resourceSelectors": [selector]})) }
+}
+
+fn decide(name: &str) {
+    let (clusters, placement, reservations) = (fleet(), placement(name), Reservations::default());
+    let requirements = typed(json!({"resourceRequest": {"cpu": "500m", "memory": "1Gi"}}));
+    let mut request = request(&placement, &requirements, 5000);
     let first = schedule(&request, &clusters, &reservations);
     assert_eq!(first.is_err(), name == "spread-impossible");
     let run = |request: &Request<'_>| schedule(black_box(request), &clusters, &reservations);
@@ -117,11 +149,7 @@ fn decide(name: &str) {
 
 fn claim(policies: usize) {
     let mut index = PolicyIndex::default();
-    for i in 0..policies {
-        let selector = json!({"apiVersion": "apps/v1", "kind": "Deployment", "name": format!("app-{i}")});
-        let key = PolicyKey { namespace: Some("default".to_owned()), name: format!("policy-{i}") };
-        index.insert(Policy { key, id: i.to_string(), spec: typed(json!({"resourceSelectors": [selector]})) });
-    }
+    (0..policies).for_each(|i| drop(index.insert(policy(i))));
     let labels = &BTreeMap::new();
     let subject = Subject { group: "apps", kind: "Deployment", namespace: Some("default"), name: "app-7", labels };
     assert!(index.claim(&subject, None).is_some());
