@@ -45,10 +45,14 @@ pub struct Server {
 impl Server {
     /// The API server of a kubeconfig, named after the file.
     pub async fn connect(kubeconfig: &Path) -> Result<Self> {
+        Self::connect_with(kubeconfig, |_| {}).await
+    }
+
+    /// The same, with changes to what the file says.
+    pub async fn connect_with(kubeconfig: &Path, adjust: impl FnOnce(&mut Config)) -> Result<Self> {
         let file = Kubeconfig::read_from(kubeconfig)?;
         let mut config = Config::from_custom_kubeconfig(file, &Default::default()).await?;
-        // Another control plane's local fleet may serve its CA's own certificate, which rustls never accepts.
-        config.accept_invalid_certs |= config.cluster_url.host() == Some("127.0.0.1");
+        adjust(&mut config);
         Self::new(&kubeconfig.file_stem().unwrap_or_default().to_string_lossy(), config)
     }
 

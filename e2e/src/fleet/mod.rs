@@ -50,7 +50,11 @@ impl Fleet {
         let host = kubeconfig(&dir, HOST).exists().then(|| HOST.to_owned());
         let mut servers = BTreeMap::new();
         for name in members.chain(host).chain([HUB.to_owned()]).collect::<Vec<_>>() {
-            let server = Server::connect(&kubeconfig(&dir, &name)).await?;
+            // Another control plane's local fleet may serve its CA's own certificate, which rustls never accepts.
+            let trust_loopback = |config: &mut kube::Config| {
+                config.accept_invalid_certs |= config.cluster_url.host() == Some("127.0.0.1");
+            };
+            let server = Server::connect_with(&kubeconfig(&dir, &name), trust_loopback).await?;
             servers.insert(name, server);
         }
         Ok(Self { dir, servers: Arc::new(servers) })
