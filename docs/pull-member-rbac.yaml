@@ -1,5 +1,5 @@
-# The rights on the hub of the Pull agent of the cluster MEMBER. Admission limits what RBAC cannot: the names that it
-# may create, and the fields of its Cluster that it may change.
+# The rights on the hub of the Pull agent of the cluster MEMBER, for one whose credentials you provide (see pull.md).
+# Admission limits what RBAC cannot: the names that it may create, and the fields of its Cluster that it may change.
 apiVersion: v1
 kind: Namespace
 metadata: {name: karmada-es-MEMBER}
@@ -11,7 +11,9 @@ rules:
 - {apiGroups: [cluster.karmada.io], resources: [clusters], verbs: [create]}
 - {apiGroups: [cluster.karmada.io], resources: [clusters], resourceNames: ["MEMBER"], verbs: [get, list, watch, patch]}
 - {apiGroups: [cluster.karmada.io], resources: [clusters/status], resourceNames: ["MEMBER"], verbs: [update, patch]}
+- {apiGroups: [proxy.pennant.dev], resources: [clusters/tunnel], resourceNames: ["MEMBER"], verbs: [get, create]}
 - {apiGroups: [config.karmada.io], resources: ["*"], verbs: [get, list, watch]}
+- {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list, watch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, path::Path};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair, KeyUsagePurpose};
 use serde::{Deserialize, Serialize};
@@ -14,16 +14,9 @@ pub const ADMIN: &str = "admin";
 pub const SCHEDULER: &str = "system:pennant:scheduler";
 pub const PUSH_AGENT: &str = "system:pennant:agent";
 pub const WEBHOOK: &str = "system:pennant:webhook";
-pub const PULL_AGENT: &str = "system:karmada:agent:member3";
 
-/// Each user with its groups. The hub has no per-agent RBAC for a Pull agent, so that one is an administrator too.
-const USERS: [(&str, &str); 5] = [
-    (ADMIN, "system:masters"),
-    (SCHEDULER, ""),
-    (PUSH_AGENT, ""),
-    (WEBHOOK, ""),
-    (PULL_AGENT, "system:karmada:agents,system:masters"),
-];
+/// Each user with its groups. The Pull agent is not here: it registers for a certificate.
+const USERS: [(&str, &str); 4] = [(ADMIN, "system:masters"), (SCHEDULER, ""), (PUSH_AGENT, ""), (WEBHOOK, "")];
 
 #[derive(Serialize, Deserialize)]
 pub struct Credentials {
@@ -36,13 +29,16 @@ impl Credentials {
     pub fn ensure(pki: &Path) -> Result<Self> {
         let record = pki.join("credentials.json");
         if record.exists() {
+            ensure!(pki.join("ca.key").exists(), "another version started this fleet; `make down` ends it");
             return Ok(serde_json::from_slice(&std::fs::read(record)?)?);
         }
         let mut authority = CertificateParams::default();
         authority.distinguished_name.push(DnType::CommonName, "pennant-fleet");
         authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         authority.key_usages = vec![KeyUsagePurpose::KeyCertSign];
-        let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate()?)?;
+        let authority_key = KeyPair::generate()?;
+        write_whole(&pki.join("ca.key"), authority_key.serialize_pem())?;
+        let authority = CertifiedIssuer::self_signed(authority, authority_key)?;
         let mut serving = CertificateParams::new(["127.0.0.1".to_owned(), "localhost".to_owned()])?;
         serving.distinguished_name.push(DnType::CommonName, "front-proxy-client");
         serving.use_authority_key_identifier_extension = true;

@@ -74,6 +74,7 @@ fn api_server(plan: &Plan, name: &str, port: u16) -> Recipe {
     match name {
         HUB => arguments.extend([
             "--disable-admission-plugins=StorageObjectInUseProtection,ServiceAccount".into(),
+            "--enable-bootstrap-token-auth".into(),
             plan.file_flag("proxy-client-cert-file", "pki/tls.crt"),
             plan.file_flag("proxy-client-key-file", "pki/tls.key"),
             plan.file_flag("requestheader-client-ca-file", "pki/ca.crt"),
@@ -93,7 +94,7 @@ fn api_server(plan: &Plan, name: &str, port: u16) -> Recipe {
 
 fn controllers(plan: &Plan, name: &str, runs_pods: bool) -> Recipe {
     let controllers = match name {
-        HUB => "namespace,garbagecollector,serviceaccount-token",
+        HUB => "namespace,garbagecollector,serviceaccount-token,csrsigning,csrcleaner,tokencleaner",
         _ if runs_pods => "*",
         _ => "namespace,garbagecollector,serviceaccount-token,pvc-protection,pv-protection",
     };
@@ -107,6 +108,10 @@ fn controllers(plan: &Plan, name: &str, runs_pods: bool) -> Recipe {
         "--kube-api-qps=1000".into(),
         "--kube-api-burst=2000".into(),
     ];
+    if name == HUB {
+        arguments.push(plan.file_flag("cluster-signing-cert-file", "pki/ca.crt"));
+        arguments.push(plan.file_flag("cluster-signing-key-file", "pki/ca.key"));
+    }
     if runs_pods {
         // The volume controllers create this folder, by default under /usr.
         arguments.push(plan.file_flag("flex-volume-plugin-dir", "processes/volume-plugins"));

@@ -5,10 +5,10 @@ use tokio::process::Command;
 
 use super::{
     CLUSTERS, Fleet, Group, HUB, PULL_MEMBER, Process, Recipe,
-    credentials::{PULL_AGENT, PUSH_AGENT, SCHEDULER, WEBHOOK},
+    credentials::{PUSH_AGENT, SCHEDULER, WEBHOOK},
     lifecycle::{Plan, State, url},
     ports::Port,
-    run,
+    run, write_whole,
 };
 use crate::{server::has_condition, wait::eventually};
 
@@ -71,7 +71,7 @@ pub async fn start(plan: &Plan, fleet: &Fleet) -> Result<()> {
     for ((member, _), topology) in plan.state.members().zip(TOPOLOGIES.iter().cycle()) {
         let topology = (!shape.bare).then_some(topology);
         let agent = if member == PULL_MEMBER {
-            pull_agent(plan, topology).await?
+            pull_agent(plan, fleet, topology).await?
         } else {
             eventually(60, || join(plan, &member, topology)).await?;
             push_agent.clone()
@@ -106,11 +106,20 @@ async fn operator(plan: &Plan) -> Result<Process> {
     launch(plan, "operator", Port::OperatorMetrics, arguments).await
 }
 
-async fn pull_agent(plan: &Plan, topology: Option<&Topology>) -> Result<Process> {
+async fn pull_agent(plan: &Plan, fleet: &Fleet, topology: Option<&Topology>) -> Result<Process> {
     let name = format!("agent-{PULL_MEMBER}");
+    let token_file = format!("users/{name}.token");
+    if !plan.dir.join(&token_file).exists() {
+        let token =
+            run(plan.programs.pennantctl(fleet).args(["token", "create", "--allow-names", PULL_MEMBER])).await?;
+        write_whole(&plan.dir.join(&token_file), token)?;
+    }
+    let hash = run(plan.programs.pennantctl(fleet).args(["token", "hash"])).await?;
     let mut arguments = vec![
         "agent".into(),
-        hub_user(plan, &name, PULL_AGENT)?,
+        format!("--hub-url={}", url(plan.state.ports.number(Port::Hub))),
+        format!("--hub-ca-hash={}", hash.trim()),
+        plan.file_flag("hub-token-file", &token_file),
         format!("--cluster-name={PULL_MEMBER}"),
         plan.file_flag("kubeconfig", &format!("{PULL_MEMBER}.kubeconfig")),
     ];

@@ -247,5 +247,6 @@ async fn pull_member(site: &Site) -> Result<()> {
         cluster["spec"]["region"] == "north" && cluster["metadata"]["labels"]["env"] == "edge",
         "it registered {cluster}"
     );
+    ensure!(cluster["metadata"]["labels"]["pennant.dev/registration"].is_string(), "no token registered {cluster}");
     traffic::round(site).await
 }

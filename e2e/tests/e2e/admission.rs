@@ -7,7 +7,10 @@ mod policies;
 use anyhow::{Result, bail, ensure};
 use http::{Method, Request, header::CONTENT_TYPE};
 use kube::{Client, Config, config::Kubeconfig, core::Status};
-use pennant_e2e::{conformance::Run, fleet::HUB};
+use pennant_e2e::{
+    conformance::Run,
+    fleet::{CLUSTERS, HUB},
+};
 use serde_json::Value;
 
 use crate::harness::Test;
@@ -31,7 +34,14 @@ impl DryRun {
         let mut config = Config::from_custom_kubeconfig(file, &Default::default()).await?;
         config.proxy_url = None;
         config.auth_info.impersonate = Some(user.to_owned());
-        config.auth_info.impersonate_groups = Some(vec!["system:masters".to_owned()]);
+        let mut groups = vec!["system:masters".to_owned()];
+        if let Some(name) = user.strip_prefix("system:karmada:agent:")
+            && let Some(cluster) = run.fleet().hub().find(&format!("{CLUSTERS}/{name}")).await?
+            && let Some(id) = cluster["metadata"]["labels"]["pennant.dev/registration"].as_str()
+        {
+            groups.push(format!("system:pennant:registration:{name}:{id}"));
+        }
+        config.auth_info.impersonate_groups = Some(groups);
         Ok(Self(config.try_into()?))
     }
 

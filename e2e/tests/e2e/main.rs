@@ -13,6 +13,7 @@ mod monitoring;
 mod operator;
 mod outages;
 mod processes;
+mod pull;
 mod retention;
 mod sharing;
 mod waiting;
@@ -31,6 +32,7 @@ fn main() -> std::process::ExitCode {
         ("operator", operator::tests()),
         ("outages", outages::tests()),
         ("processes", processes::tests()),
+        ("pull", pull::tests()),
         ("retention", retention::tests()),
         ("sharing", sharing::tests()),
         ("waiting", waiting::tests()),

@@ -5,6 +5,7 @@
 
 mod apply;
 mod capacity;
+mod certificate;
 mod health;
 mod member;
 mod merge;
@@ -28,13 +29,14 @@ use pennant_runtime::hub::{Identity, persist};
 use pennant_runtime::server::Server;
 use pennant_runtime::{Process, client, description};
 
+use crate::certificate::Keeper;
 use crate::member::order::Manifests;
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct Options {
     /// The hub's kubeconfig
-    #[arg(long, value_name = "FILE")]
-    hub_kubeconfig: PathBuf,
+    #[arg(long, value_name = "FILE", required_unless_present = "hub_url")]
+    hub_kubeconfig: Option<PathBuf>,
     /// How long a pod stays unschedulable before its replica may move to another cluster
     #[arg(long, value_name = "DURATION", default_value = "5m")]
     unschedulable_after: jiff::SignedDuration,
@@ -46,21 +48,33 @@ pub struct Options {
     kubeconfig: Option<PathBuf>,
     #[command(flatten, next_help_heading = "Pull mode")]
     description: description::Flags,
+    #[command(flatten)]
+    bootstrap: certificate::Flags,
 }
 
 pub async fn run(options: Options, process: Process) -> anyhow::Result<()> {
-    let hub = Server::new("hub", client::connect(Some(&options.hub_kubeconfig), "hub").await?);
+    let given_hub =
+        async || anyhow::Ok(Server::new("hub", client::connect(options.hub_kubeconfig.as_deref(), "hub").await?));
     let patience = options.unschedulable_after.try_into().context("--unschedulable-after is negative")?;
     match options.cluster_name {
         Some(name) => {
             let member = Server::new(&name, client::connect(options.kubeconfig.as_deref(), &name).await?);
-            let Some(agent) = process.shutdown().run_until_cancelled(Agent::join(hub, patience)).await else {
-                return Ok(());
+            let description = options.description.into();
+            let join = async {
+                let keeper = Keeper::start(options.bootstrap, &member, &description).await?;
+                let hub = match &keeper {
+                    Some(keeper) => keeper.hub(),
+                    None => given_hub().await?,
+                };
+                anyhow::Ok((Agent::join(hub, patience).await, keeper))
             };
-            pull::run(agent, member, options.description.into(), &process).await
+            let Some(joined) = process.shutdown().run_until_cancelled(join).await else { return Ok(()) };
+            let (agent, keeper) = joined?;
+            pull::run(agent, member, description, keeper, &process).await
         }
         None => {
             ensure!(options.description == description::Flags::default(), "the --cluster-* flags need --cluster-name");
+            let hub = given_hub().await?;
             if let Some(agent) = process.shutdown().run_until_cancelled(Agent::join(hub, patience)).await {
                 push::run(agent, &process).await;
             }

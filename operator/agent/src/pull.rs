@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::future::OptionFuture;
 use k8s_openapi::api::coordination::v1::Lease;
 use kube::api::ObjectMeta;
 use kube::{Api, Resource};
@@ -14,16 +15,24 @@ use pennant_runtime::server::Server;
 use pennant_runtime::{Process, lease};
 
 use crate::Agent;
+use crate::certificate::Keeper;
 use crate::member::Member;
 use crate::registration::register;
 
 const HEARTBEAT_EVERY: Duration = Duration::from_secs(10);
 const HEARTBEAT_LASTS: Duration = Duration::from_secs(40);
 
-pub async fn run(agent: Arc<Agent>, member: Server, description: Description, process: &Process) -> anyhow::Result<()> {
+pub async fn run(
+    agent: Arc<Agent>,
+    member: Server,
+    description: Description,
+    keeper: Option<Arc<Keeper>>,
+    process: &Process,
+) -> anyhow::Result<()> {
     let serve = || async {
         let cluster = persist("register the cluster", || register(&agent, &member, &description)).await?;
-        tokio::join!(Member::serve(agent.clone(), member.clone()), beat(&agent, &cluster, process.identity()));
+        let renew = OptionFuture::from(keeper.as_deref().map(Keeper::renew));
+        tokio::join!(Member::serve(agent.clone(), member.clone()), renew, beat(&agent, &cluster, process.identity()));
         Ok(())
     };
     // Replicas elect in the member, so that the leader goes on repairing drift while the hub is out of reach.

@@ -1,9 +1,8 @@
 //! Keeps a Pull member's Cluster as its agent declares it.
 
-use anyhow::{Context, ensure};
-use k8s_openapi::api::core::v1::Namespace;
+use anyhow::ensure;
+use kube::ResourceExt;
 use kube::api::Patch;
-use kube::{Api, ResourceExt};
 use pennant_crds::cluster::{Cluster, SyncMode};
 use pennant_runtime::description::Description;
 use pennant_runtime::object::ObjectKey;
@@ -17,8 +16,7 @@ pub async fn register(
     member: &Server,
     description: &Description,
 ) -> anyhow::Result<anyhow::Result<Cluster>> {
-    let system = member.call(Api::<Namespace>::all(member.client()).get_metadata("kube-system")).await?;
-    let id = system.metadata.uid.context("the member's kube-system namespace has no UID")?;
+    let id = pennant_runtime::member::id(member).await?;
     let key = ObjectKey::new("", member.name());
     let target = agent.hub.object(&agent.clusters, &key);
     let Some(existing) = target.get().await? else {

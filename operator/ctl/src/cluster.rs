@@ -2,16 +2,19 @@
 
 mod account;
 pub mod join;
+pub mod register;
 pub mod removal;
 pub mod taint;
 pub mod unjoin;
+pub mod unregister;
 
 use std::time::Duration;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, anyhow, bail};
 use kube::Api;
 use kube::api::{Patch, PatchParams};
 use pennant_crds::cluster::Cluster;
+use pennant_enrollment::identity::parse_name;
 use pennant_runtime::object::ObjectKey;
 use pennant_runtime::queue::backoff;
 use pennant_runtime::server::Server;
@@ -25,16 +28,10 @@ fn api(hub: &Server) -> Api<Cluster> {
 
 /// The name goes into URLs and into the names of other objects.
 fn check_name(name: &str) -> anyhow::Result<()> {
-    let is_label = name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
-    ensure!(
-        is_label && (1..=48).contains(&name.len()) && name.trim_matches('-') == name,
-        "{name:?} is no cluster name; write up to 48 lower-case letters, digits and '-', with a letter or digit at \
-         each end"
-    );
-    Ok(())
+    parse_name(name).map(drop).map_err(|rule| anyhow!("{name:?} is no cluster name; {rule}"))
 }
 
-async fn find(hub: &Server, name: &str) -> anyhow::Result<Option<Cluster>> {
+pub async fn find(hub: &Server, name: &str) -> anyhow::Result<Option<Cluster>> {
     check_name(name)?;
     match hub.call(api(hub).get(name)).await {
         Err(error) if error.is_missing(&ObjectKey::new("", name)) => Ok(None),
@@ -63,7 +60,7 @@ async fn edit(
 }
 
 /// For `--wait`.
-fn duration(text: &str) -> Result<Duration, &'static str> {
+pub fn duration(text: &str) -> Result<Duration, &'static str> {
     let duration = if text == "0" { Some(jiff::SignedDuration::ZERO) } else { text.parse().ok() };
     duration.and_then(|duration| duration.try_into().ok()).ok_or("write it like 90s or 5m")
 }

@@ -7,6 +7,7 @@ mod kubectl;
 #[allow(dead_code)]
 mod manifest;
 mod output;
+mod token;
 
 use std::process::ExitCode;
 
@@ -30,6 +31,12 @@ enum Command {
     Join(cluster::join::Options),
     /// Remove a Push member
     Unjoin(cluster::unjoin::Options),
+    /// Manage the bootstrap tokens with which Pull members register
+    Token(token::Options),
+    /// Register a Pull member with a token, and deploy its agent
+    Register(Box<cluster::register::Options>),
+    /// Remove a Pull member, and its agent
+    Unregister(cluster::unregister::Options),
     /// Keep new workloads away from a cluster
     Cordon(cluster::taint::Cordon),
     /// Let a cordoned cluster take new workloads again
@@ -54,6 +61,9 @@ async fn run(command: Command, access: &Access) -> anyhow::Result<ExitCode> {
     match command {
         Command::Join(options) => return cluster::join::run(options, access).await,
         Command::Unjoin(options) => return cluster::unjoin::run(options, access).await,
+        Command::Token(options) => return token::run(options, access).await,
+        Command::Register(options) => return cluster::register::run(*options, access).await,
+        Command::Unregister(options) => return cluster::unregister::run(options, access).await,
         Command::Cordon(options) => return cluster::taint::cordon(options, access).await,
         Command::Uncordon(options) => return cluster::taint::uncordon(options, access).await,
         Command::Taint(options) => return cluster::taint::run(options, access).await,

@@ -26,8 +26,11 @@ impl PrepareHub {
     pub async fn run(self) -> anyhow::Result<()> {
         let authority = std::fs::read_to_string(&self.webhook_ca)
             .with_context(|| format!("--webhook-ca: cannot read {}", self.webhook_ca.display()))?;
-        let client = client::connect(Some(&self.hub_kubeconfig), "hub").await?;
-        hub::prepare(&client, &mut Applier::default(), &hub::Webhook { url: self.webhook_url, authority }).await
+        let config = client::config(Some(&self.hub_kubeconfig), None).await?;
+        let authorities = config.root_cert.clone().unwrap_or_default();
+        let client = client::from_config(config, "hub")?;
+        hub::prepare(&client, &mut Applier::default(), &hub::Webhook { url: self.webhook_url, authority }).await?;
+        hub::open_enrollment(&client, &mut Applier::default(), &authorities).await
     }
 }
 

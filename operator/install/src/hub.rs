@@ -47,6 +47,14 @@ pub async fn prepare(client: &Client, applier: &mut Applier, webhook: &Webhook) 
     Ok(())
 }
 
+/// Lets members join in Pull mode. `authorities` are those that `client` trusts the hub by, in DER.
+pub async fn open_enrollment(client: &Client, applier: &mut Applier, authorities: &[Vec<u8>]) -> anyhow::Result<()> {
+    for object in rbac::enrollment().into_iter().chain([pennant_enrollment::authority::config_map(authorities)]) {
+        install(client, applier, object).await?;
+    }
+    Ok(())
+}
+
 /// Applies one object. For a CRD, also waits until its kind is served.
 pub async fn install(client: &Client, applier: &mut Applier, mut object: Value) -> anyhow::Result<()> {
     // Owning a label for ever keeps the labels that admission adds; `DIGEST_ANNOTATION` explains.

@@ -1,7 +1,7 @@
 //! One install: which components it has, and the names and labels of its objects.
 
 use kube::{Resource, ResourceExt};
-use pennant_crds::operator::{ExternalEtcd, Labels, Pennant, PennantSpec, PodOptions};
+use pennant_crds::operator::{Bootstrap, ExternalEtcd, Labels, Pennant, PennantSpec, PodOptions};
 use serde_json::{Value, json};
 
 /// On every object of an install. The operator watches nothing without it.
@@ -124,6 +124,15 @@ impl Install {
 
     pub fn credentials_secret(&self, component: Component) -> String {
         format!("{}-credentials", self.name_of(component))
+    }
+
+    /// A Pull agent writes this one itself. It has no owner, so a reinstall resumes the registration.
+    pub fn certificate_secret(&self) -> String {
+        format!("{}-certificate", self.name_of(Component::Agent))
+    }
+
+    pub fn bootstrap(&self) -> Option<&Bootstrap> {
+        self.spec.member.as_ref()?.hub.bootstrap.as_ref()
     }
 
     pub fn keys_secret(&self) -> String {

@@ -24,5 +24,6 @@ mod sources;
 mod status;
 
 pub mod commands;
+pub mod standalone;
 
 pub use controller::{Options, run};

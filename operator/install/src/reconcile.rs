@@ -159,6 +159,9 @@ async fn current_credentials(context: &Context, install: &Install, sources: &Sou
 }
 
 fn endpoint(install: &Install, sources: &Sources) -> Option<String> {
+    if let Some(bootstrap) = install.bootstrap() {
+        return Some(bootstrap.url.clone());
+    }
     let Some(kubeconfig) = &sources.kubeconfig else { return Some(install.public_hub_url()) };
     let context = kubeconfig.contexts.iter().find(|named| Some(&named.name) == kubeconfig.current_context.as_ref())?;
     let name = &context.context.as_ref()?.cluster;

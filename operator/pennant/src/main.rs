@@ -18,7 +18,7 @@ enum Command {
     /// Place templates in clusters and gather their status
     Scheduler(pennant_scheduler::Options),
     /// Apply Works to members: to all Push members, or with --cluster-name to the one that it runs in
-    Agent(pennant_agent::Options),
+    Agent(Box<pennant_agent::Options>),
     /// Fill in and check policies as they are written to the hub
     Webhook(pennant_webhook::Options),
     /// Turn Pennant resources into running control planes
@@ -37,7 +37,7 @@ async fn main() -> anyhow::Result<()> {
         Command::Scheduler(options) => {
             pennant_scheduler::run(options, Process::start("scheduler", &process).await?).await
         }
-        Command::Agent(options) => pennant_agent::run(options, Process::start("agent", &process).await?).await,
+        Command::Agent(options) => pennant_agent::run(*options, Process::start("agent", &process).await?).await,
         Command::Webhook(options) => pennant_webhook::run(options, Process::start("webhook", &process).await?).await,
         Command::Operator(options) => pennant_install::run(options, Process::start("operator", &process).await?).await,
         Command::PrepareHub(command) => {

@@ -9,6 +9,7 @@
 //!
 //! A template is the unit of work. Its two jobs read caches only, and write only what differs.
 
+mod agents;
 mod clusters;
 mod conditions;
 mod deliver;
@@ -109,7 +110,7 @@ impl Scheduler {
                 self.signals.rebalancers.run(Arc::new(rebalancer::Rebalancers(self.clone()))),
             )
         };
-        tokio::join!(self.watch(), work);
+        tokio::join!(self.watch(), agents::serve(self.hub.clone()), work);
         Ok(())
     }
 }

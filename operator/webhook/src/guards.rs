@@ -1,8 +1,14 @@
 //! ValidatingAdmissionPolicies. The API server evaluates them itself, so they hold while the webhook is down.
 
-use k8s_openapi::api::coordination::v1::Lease;
+mod claims;
+
+use k8s_openapi::api::{certificates::v1::CertificateSigningRequest, coordination::v1::Lease};
 use kube::api::ApiResource;
 use pennant_crds::{cluster::Cluster, keys, work::Work};
+use pennant_enrollment::{
+    identity::{GROUP_PREFIX, SIGNER, USER_PREFIX as PULL_AGENT_PREFIX},
+    token,
+};
 use serde_json::{Value, json};
 
 use crate::{
@@ -11,7 +17,6 @@ use crate::{
 };
 
 const PUSH_AGENT: &str = "system:pennant:agent";
-const PULL_AGENT_PREFIX: &str = "system:karmada:agent:";
 
 /// The fields of a Cluster that say where the hub connects, and with which credentials.
 const CONNECTION_FIELDS: [&str; 6] =
@@ -22,6 +27,8 @@ pub fn objects() -> impl Iterator<Item = Value> {
     [
         ("pennant-deletion-protection", deletion_protection()),
         ("pennant-agent-clusters", cluster_lane()),
+        ("pennant-agent-claims", claim_lane()),
+        ("pennant-agent-requests", request_lane()),
         ("pennant-agent-works", work_lane()),
         ("pennant-agent-leases", lease_lane()),
     ]
@@ -66,6 +73,16 @@ fn cluster_lane() -> Value {
             "request.operation != 'UPDATE' || oldObject.spec.?id.orValue('') == '' || object.spec.?id == oldObject.spec.?id",
             "spec.id: an agent may not change it once it is set; if the member was rebuilt, have an administrator clear it",
         ),
+        // Roles that were bound to the user by hand would otherwise serve every holder of its name, past and future.
+        require(
+            &format!(
+                "!variables.pulls || request.userInfo.?groups.orValue([]).filter(g, g.startsWith('{GROUP_PREFIX}')) == \
+                 (oldObject != null && '{label}' in oldObject.metadata.?labels.orValue({{}}) \
+                 ? ['{GROUP_PREFIX}' + variables.cluster + ':' + oldObject.metadata.labels['{label}']] : [])",
+                label = keys::REGISTRATION
+            ),
+            "this agent's certificate is not of the Cluster's registration; register the member again",
+        ),
     ];
     // An owner that is gone would have the garbage collector delete the Cluster.
     let reserved = CONNECTION_FIELDS.map(|field| ("spec", field)).into_iter().chain([("metadata", "ownerReferences")]);
@@ -81,6 +98,27 @@ fn cluster_lane() -> Value {
     let mut writes = rule(&resource::<Cluster>(), &["CREATE", "UPDATE", "DELETE"]);
     writes["resources"] = json!(["clusters", "clusters/status"]);
     for_agents(policy(writes, &checks))
+}
+
+/// A write to the status cannot change any of this, and so is spared the cost.
+fn claim_lane() -> Value {
+    let (variables, checks) = claims::rules();
+    let mut policy = policy(rule(&resource::<Cluster>(), &["CREATE", "UPDATE"]), &checks);
+    policy["matchConditions"] = json!([{"name": "pull-agents", "expression": pulls()}]);
+    policy["variables"] = variables.into();
+    policy
+}
+
+/// The scheduler answers the requests for one signer. Any other would wait for someone to approve it by mistake.
+fn request_lane() -> Value {
+    let signer = require(
+        &format!("object.spec.signerName == '{SIGNER}'"),
+        &format!("spec.signerName: an agent or its token may ask only {SIGNER}"),
+    );
+    let mut policy = policy(rule(&resource::<CertificateSigningRequest>(), &["CREATE"]), &[signer]);
+    let askers = format!("{} || '{}' in request.userInfo.?groups.orValue([])", pulls(), token::GROUP);
+    policy["matchConditions"] = json!([{"name": "agents-and-tokens", "expression": askers}]);
+    policy
 }
 
 /// Creating a Work and writing its status are the hot path, and are left to RBAC. No agent has `create`; and only
@@ -129,8 +167,7 @@ fn policy(rule: Value, validations: &[Value]) -> Value {
 
 /// Limits a policy to agents, and tells it whether this one `pulls`, and for which `cluster`.
 fn for_agents(mut policy: Value) -> Value {
-    let user = "request.userInfo.username";
-    let pulls = format!("{user}.startsWith('{PULL_AGENT_PREFIX}')");
+    let (user, pulls) = ("request.userInfo.username", pulls());
     policy["matchConditions"] =
         json!([{"name": "agents", "expression": format!("{user} == '{PUSH_AGENT}' || {pulls}")}]);
     policy["variables"] = json!([
@@ -138,6 +175,10 @@ fn for_agents(mut policy: Value) -> Value {
         {"name": "cluster", "expression": format!("{user}.substring({})", PULL_AGENT_PREFIX.len())},
     ]);
     policy
+}
+
+fn pulls() -> String {
+    format!("request.userInfo.username.startsWith('{PULL_AGENT_PREFIX}')")
 }
 
 fn require(expression: &str, message: &str) -> Value {

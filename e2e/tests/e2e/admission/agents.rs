@@ -55,7 +55,7 @@ async fn registering(run: Run) -> Result<()> {
 
 async fn editing(run: Run) -> Result<()> {
     run.steps("- expect: {Cluster/member3: {spec.id: {$re: .}}}").await?;
-    let describe = "metadata: {labels: {a: b}}, spec: {region: elsewhere}";
+    let describe = "metadata: {labels: {a: b}}";
     let report = "status: {kubernetesVersion: v0}";
     let owner = "metadata: {ownerReferences: [{apiVersion: v1, kind: Node, name: a, uid: b}]}";
     let mut rows: Vec<_> = [

@@ -1,6 +1,7 @@
 //! What each component may do on the hub.
 
 use pennant_crds::keys::{CLUSTER_NAMESPACE, HUB_CONFIG_MAP, SYSTEM_NAMESPACE};
+use pennant_enrollment::{authority, identity, token};
 use serde_json::{Value, json};
 
 use crate::install::Component;
@@ -8,6 +9,26 @@ use crate::install::Component;
 const RBAC: &str = "rbac.authorization.k8s.io";
 const READ: &[&str] = &["get", "list", "watch"];
 const WRITE: &[&str] = &["get", "list", "watch", "create", "update", "patch"];
+
+/// What it takes to join in Pull mode: anyone may read the hub's authority, a token may ask for a certificate, and the
+/// scheduler may answer. It grants each agent its own rights.
+pub fn enrollment() -> Vec<Value> {
+    let (certificates, name) = ("certificates.k8s.io", "system:pennant:enrollment");
+    let ask = rule(certificates, &["certificatesigningrequests"], &["create", "get"]);
+    let read = named(authority::CONFIG_MAP, rule("", &["configmaps"], &["get"]));
+    let answer = [
+        named(identity::SIGNER, rule(certificates, &["signers"], &["approve"])),
+        rule("cluster.karmada.io", &["clusters"], &["create"]),
+        rule(RBAC, &["roles", "clusterroles"], &["create"]),
+        rule(RBAC, &["rolebindings", "clusterrolebindings"], &["create", "delete"]),
+    ];
+    [
+        bind(name, None, &[ask], ("Group", token::GROUP)),
+        bind(name, Some(authority::NAMESPACE), &[read], ("Group", "system:unauthenticated")),
+        bind("system:pennant:approver", None, &answer, ("User", &Component::Scheduler.hub_user())),
+    ]
+    .concat()
+}
 
 pub fn objects() -> Vec<Value> {
     let events = json!({"apiGroups": ["", "events.k8s.io"], "resources": ["events"], "verbs": ["create", "patch"]});
@@ -60,17 +81,22 @@ fn named(name: &str, mut rule: Value) -> Value {
 
 /// A role and its binding, both named after the user.
 fn grant(component: Component, namespace: Option<&str>, rules: &[Value]) -> [Value; 2] {
-    let (user, api_version) = (component.hub_user(), format!("{RBAC}/v1"));
+    let user = component.hub_user();
+    bind(&user, namespace, rules, ("User", &user))
+}
+
+fn bind(name: &str, namespace: Option<&str>, rules: &[Value], (subject_kind, subject): (&str, &str)) -> [Value; 2] {
+    let api_version = format!("{RBAC}/v1");
     let (kind, metadata) = match namespace {
-        Some(namespace) => ("Role", json!({"name": user, "namespace": namespace})),
-        None => ("ClusterRole", json!({"name": user})),
+        Some(namespace) => ("Role", json!({"name": name, "namespace": namespace})),
+        None => ("ClusterRole", json!({"name": name})),
     };
     [
         json!({"apiVersion": api_version, "kind": kind, "metadata": metadata, "rules": rules}),
         json!({
             "apiVersion": api_version, "kind": format!("{kind}Binding"), "metadata": metadata,
-            "roleRef": {"apiGroup": RBAC, "kind": kind, "name": user},
-            "subjects": [{"apiGroup": RBAC, "kind": "User", "name": user}],
+            "roleRef": {"apiGroup": RBAC, "kind": kind, "name": name},
+            "subjects": [{"apiGroup": RBAC, "kind": subject_kind, "name": subject}],
         }),
     ]
 }

@@ -11,7 +11,7 @@ use serde_json::json;
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{CALL_TIMEOUT, Webhook, prepare};
+use super::{CALL_TIMEOUT, Webhook, open_enrollment, prepare};
 use crate::apply::{Address, Applier};
 use crate::problem::describe;
 
@@ -67,19 +67,21 @@ impl HubTask {
 
 async fn attempt(
     access: &HubAccess,
-    client: &mut Option<Client>,
+    client: &mut Option<(Client, Vec<Vec<u8>>)>,
     applier: &mut Applier,
     admission_works: bool,
 ) -> anyhow::Result<()> {
     let hint = || format!("the hub is not prepared; check {}", access.hub_field);
-    let client = match client {
+    let (client, authorities) = match client {
         Some(client) => client,
         None => {
             let config = config_from_secret(access.kubeconfig.as_bytes()).await.with_context(hint)?;
-            client.insert(from_config(config, "hub").with_context(hint)?)
+            let authorities = config.root_cert.clone().unwrap_or_default();
+            client.insert((from_config(config, "hub").with_context(hint)?, authorities))
         }
     };
     prepare(client, applier, &access.webhook).await.with_context(hint)?;
+    open_enrollment(client, applier, authorities).await.with_context(hint)?;
     if !admission_works {
         let (url, field) = (&access.webhook.url, access.webhook_field);
         try_admission(client)

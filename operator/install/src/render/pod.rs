@@ -73,7 +73,12 @@ fn defaults(install: &Install, component: Component, options: &PodOptions, facts
     if options.resources.is_some() {
         container["resources"] = json!({});
     }
-    let credentials = json!({"name": "credentials", "secret": {"secretName": install.credentials_secret(component)}});
+    let secret = match install.bootstrap() {
+        // A registered agent needs no token, so its pod must start without one.
+        Some(bootstrap) => json!({"secretName": bootstrap.token_secret_ref.name, "optional": true}),
+        None => json!({"secretName": install.credentials_secret(component)}),
+    };
+    let credentials = json!({"name": "credentials", "secret": secret});
     let volumes: Vec<_> = std::iter::once(credentials).chain(program.volumes).collect();
     json!({
         "metadata": {

@@ -14,8 +14,7 @@ const API_SERVER_IMAGE: &str = "registry.k8s.io/kube-apiserver:v1.34.3";
 const CONTROLLER_MANAGER_IMAGE: &str = "registry.k8s.io/kube-controller-manager:v1.34.3";
 
 /// No pod runs on a hub, so it needs no controller that makes one.
-const HUB_CONTROLLERS: &str =
-    "namespace,garbagecollector,serviceaccount-token,ttl-after-finished,clusterrole-aggregation,csrsigning,csrcleaner";
+const HUB_CONTROLLERS: &str = "namespace,garbagecollector,serviceaccount-token,ttl-after-finished,clusterrole-aggregation,csrsigning,csrcleaner,tokencleaner";
 
 pub struct Program {
     /// None for Pennant's own image.
@@ -85,12 +84,20 @@ fn verbosity(level: LogLevel) -> String {
 }
 
 fn pennant(install: &Install, component: Component, level: LogLevel) -> Program {
-    let mut flags = vec![
-        ("hub-kubeconfig", file("kubeconfig")),
+    let mut flags = match install.bootstrap() {
+        None => vec![("hub-kubeconfig", file("kubeconfig"))],
+        Some(bootstrap) => vec![
+            ("hub-url", bootstrap.url.clone()),
+            ("hub-ca-hash", bootstrap.ca_cert_hash.clone()),
+            ("hub-token-file", file("token")),
+            ("certificate-secret", install.certificate_secret()),
+        ],
+    };
+    flags.extend([
         ("metrics-address", "0.0.0.0:8080".into()),
         ("log-format", "json".into()),
         ("log-level", level_name(level)),
-    ];
+    ]);
     let mut container = json!({
         "ports": [port("metrics", 8080)],
         "resources": requests("20m", "64Mi"),
@@ -195,6 +202,7 @@ fn api_server(install: &Install, level: LogLevel) -> Program {
         ("tls-cert-file", file("server.crt")),
         ("tls-private-key-file", file("server.key")),
         ("client-ca-file", file("ca.crt")),
+        ("enable-bootstrap-token-auth", "true".into()),
         ("authorization-mode", "RBAC".into()),
         ("etcd-servers", etcd_servers.join(",")),
         ("etcd-cafile", etcd_ca),
