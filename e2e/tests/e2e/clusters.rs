@@ -26,6 +26,7 @@ pub fn tests() -> Vec<Test> {
         with_host("removing_a_dead_cluster_explains_and_force_finishes", dead),
         with_host("a_karmada_cluster_is_reached_through_its_proxy", reaching::through_a_proxy),
         with_host("the_agent_serves_only_the_member_that_is_meant", reaching::only_the_member_meant),
+        with_host("a_failing_api_stays_listed_and_so_do_others_conditions", reaching::a_failing_api),
         Test::alone("cordon_and_taint", taints),
     ]
 }

@@ -1,11 +1,14 @@
-//! Clusters that were not written by `join`: proxies, authorities, and which member an endpoint leads to.
+//! What the agent makes of a Cluster: proxies, authorities, which member an endpoint leads to, and its APIs.
 
 use anyhow::{Context, Result};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use pennant_e2e::{conformance::Run, fleet::HOST};
 use serde_json::Value;
 
-use super::proxy::{LOGIN, Proxy};
+use super::{
+    JOIN,
+    proxy::{LOGIN, Proxy},
+};
 
 /// The address, the authority in base64 and the token of an administrator's kubeconfig.
 fn access(run: &Run, server: &str) -> Result<[String; 3]> {
@@ -60,20 +63,8 @@ pub async fn through_a_proxy(run: &Run) -> Result<()> {
     run.steps(&format!("- patch: {{Secret/$NS@karmada-cluster: {{data.caBundle: {authority}}}}}")).await?;
     delivers(run, "verified").await?;
 
-    // What others write in the status outlasts the agent's own writes.
-    run.steps(&format!(
-        r#"
-        - patch:
-            Cluster/$NS:
-              status:
-                remedyActions: [TrafficControl]
-                resourceSummary: {{allocatableModelings: [{{grade: 0, count: 1}}]}}
-                conditions: [{{type: Dns, status: "False", reason: R, message: m, lastTransitionTime: "2027-01-01T00:00:00Z"}}]
-        - expect: {{Cluster/$NS: {{conditions.Ready.status: "True", conditions.Dns.reason: R}}}}
-        - patch: {{Cluster/$NS: {{spec.proxyHeader: null, spec.proxyURL: "socks5://{LOGIN}@{via}"}}}}
-        "#
-    ))
-    .await?;
+    let socks = format!("{{spec.proxyHeader: null, spec.proxyURL: 'socks5://{LOGIN}@{via}'}}");
+    run.steps(&format!("- patch: {{Cluster/$NS: {socks}}}")).await?;
     delivers(run, "socks").await?;
 
     drop(proxy);
@@ -120,4 +111,36 @@ pub async fn only_the_member_meant(run: &Run) -> Result<()> {
         "#,
     )
     .await
+}
+
+pub async fn a_failing_api(run: &Run) -> Result<()> {
+    let outcome = async {
+        run.steps(&format!("- ctl: {JOIN}")).await?;
+        run.steps(
+            r#"
+            - patch:
+                Cluster/$NS:
+                  status.conditions: [{type: Dns, status: "False", reason: R, message: m, lastTransitionTime: "2027-01-01T00:00:00Z"}]
+            - {apply: {CustomResourceDefinition/widgets.$GROUP: {}}, in: host}
+            - expect: {Cluster/$NS: &listed {status.apiEnablements: {$has: {groupVersion: $GROUP/v1, resources: [{kind: Widget}]}}}}
+            - patch:
+                APIService/v1.$GROUP:
+                  labels: {kube-aggregator.kubernetes.io/automanaged: null}
+                  spec: {service: {namespace: $NS, name: absent}, insecureSkipTLSVerify: true}
+              in: host
+            # No watch announces that, but any change to a CRD has the agent look again.
+            - {patch: {CustomResourceDefinition/widgets.$GROUP: {labels: {a: b}}}, in: host}
+            - expect:
+                Cluster/$NS:
+                  <<: *listed
+                  conditions.CompleteAPIEnablements: {status: "False", reason: Partial}
+                  conditions.Ready.status: "True"
+                  conditions.Dns.reason: R
+            "#,
+        )
+        .await
+    };
+    let outcome = outcome.await;
+    let cleared = run.steps("- {delete: [APIService/v1.$GROUP, CustomResourceDefinition/widgets.$GROUP], in: host}");
+    outcome.and(cleared.await)
 }
