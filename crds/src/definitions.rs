@@ -7,11 +7,13 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 };
 use kube::{CustomResourceExt, ResourceExt};
 
-use crate::{cluster, policy, work};
+use crate::{cluster, config, policy, work};
 
 /// The kinds that the hub serves.
 pub fn hub_crds() -> Vec<CustomResourceDefinition> {
     vec![
+        definition::<config::ResourceInterpreterCustomization>(),
+        without_spec(definition::<config::WebhookConfigurationKind>()),
         definition::<policy::PropagationPolicy>(),
         definition::<policy::ClusterPropagationPolicy>(),
         definition::<policy::OverridePolicy>(),
@@ -69,6 +71,15 @@ fn definition<K: CustomResourceExt>() -> CustomResourceDefinition {
 /// A binding copies its placement from a policy that has passed these rules, and is written far more often.
 fn without_cel(crd: CustomResourceDefinition) -> CustomResourceDefinition {
     edit_schemas(crd, |schema| schema.x_kubernetes_validations = None)
+}
+
+/// For a kind whose fields stand at the top of the object, which kube's derive cannot express.
+fn without_spec(crd: CustomResourceDefinition) -> CustomResourceDefinition {
+    edit_schemas(crd, |schema| {
+        if let Some(spec) = schema.properties.as_mut().and_then(|properties| properties.remove("spec")) {
+            (schema.properties, schema.required) = (spec.properties, spec.required);
+        }
+    })
 }
 
 fn edit_schemas(mut crd: CustomResourceDefinition, edit: fn(&mut JSONSchemaProps)) -> CustomResourceDefinition {

@@ -5,6 +5,7 @@
 
 pub mod capacity;
 pub mod cluster;
+pub mod config;
 mod definitions;
 pub mod envelope;
 pub mod keys;
