@@ -32,6 +32,12 @@ enum Command {
 // The work is waiting on API servers. One thread does it with the least CPU and memory.
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> anyhow::Result<()> {
+    // A task that panics must end the process. `panic = "abort"` is not to be had: Lua's errors unwind through Rust.
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        report(panic);
+        std::process::abort()
+    }));
     let Arguments { command, process } = Arguments::parse();
     match command {
         Command::Scheduler(options) => {
