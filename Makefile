@@ -39,7 +39,7 @@ conformance: tools build
 	@$(E2E) conformance $(FLEET) $(ONLY) --ctl $(BIN)/pennantctl
 
 bench: tools build
-	@$(E2E) bench $${DIR:+"$$DIR"} --pennant $(BIN)/pennant $(if $(COUNT),--count $(COUNT)) $(if $(SCENARIO),--scenario $(SCENARIO)) $(if $(VERBOSE),--verbose)
+	@$(E2E) bench $${DIR:+"$$DIR"} --pennant $(BIN)/pennant $(if $(COUNT),--count $(COUNT)) $(if $(SCENARIO),--scenario $(SCENARIO)) $(if $(VERBOSE),--verbose) $(if $(RETAIN),--retain)
 
 # With the tests' features, so that the binaries under test and the tests share one build of each dependency.
 test-build:

@@ -80,3 +80,12 @@ steps:
 - patch: {ConfigMap/kept: &free {labels: {resourcetemplate.karmada.io/deletion-protected: null}}, pp/kept: *free}
 - delete: [ConfigMap/kept, pp/kept, ConfigMap/other]
 - expect: {ConfigMap/kept: absent, pp/kept: absent, ConfigMap/other: absent}
+---
+name: unsound-scripts
+steps:
+- refuse: {ric/$NS-syntax: {hooks.retention.luaScript: "function Retain(desired"}}
+- apply: {ric/$NS: &retain {hooks.retention.luaScript: "function Retain(desired, observed) return desired end"}}
+- expect: {ric/$NS: present}
+- {hold: {ric/$NS: present}, for: 2}
+- refuse: {ric/$NS-second-retain: *retain}
+- apply: {ric/$NS-health: {hooks.healthInterpretation.luaScript: "function InterpretHealth(obj) return true end"}}

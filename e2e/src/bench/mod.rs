@@ -46,6 +46,9 @@ pub struct Options {
     /// The CLI for the scenario `verbs` [default: the pennantctl beside --pennant]
     #[arg(long, value_name = "FILE")]
     cli: Option<PathBuf>,
+    /// Have the Retain script of `examples/retain.yaml` run for every update of the main benchmark.
+    #[arg(long, conflicts_with = "scenarios")]
+    retain: bool,
     /// List each phase's writes by verb, resource and status code.
     #[arg(long)]
     verbose: bool,
@@ -83,7 +86,11 @@ pub async fn measure(options: Options) -> Result<()> {
 /// `started` is the run whose namespace is yet to be swept.
 async fn play(suite: &Arc<Suite>, options: &Options, started: &mut Option<Run>) -> Result<()> {
     if options.scenarios.is_empty() {
-        return Bench::prepare(started.insert(Run::new(suite)?), options.count).await?.phases(options.verbose).await;
+        let bench = Bench::prepare(started.insert(Run::new(suite)?), options.count).await?;
+        if options.retain {
+            retain_max_surge(bench.run).await?;
+        }
+        return bench.phases(options.verbose).await;
     }
     let cli =
         std::path::absolute(options.cli.clone().unwrap_or(options.programs.pennant.with_file_name("pennantctl")))?;
@@ -99,6 +106,12 @@ async fn play(suite: &Arc<Suite>, options: &Options, started: &mut Option<Run>) 
         scenario.play(run, &mut meter, options.count, &cli).await?;
     }
     Ok(())
+}
+
+/// Applies `examples/retain.yaml`, under a name by which the run cleans it up.
+pub async fn retain_max_surge(run: &Run) -> Result<()> {
+    let example: serde_json::Value = serde_saphyr::from_str(include_str!("../../../examples/retain.yaml"))?;
+    run.steps(&json!([{"apply": {"ric/$NS": {"spec": example["spec"]}}}]).to_string()).await
 }
 
 struct Bench<'a> {

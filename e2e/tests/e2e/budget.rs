@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use pennant_e2e::{
+    bench::retain_max_surge,
     conformance::Run,
     fleet::Group,
     wait::throughout,
@@ -21,6 +22,7 @@ const IDLE_SECONDS: u64 = 25;
 pub fn tests() -> Vec<Test> {
     vec![
         Test::quiet("from_creation_to_deletion", from_creation_to_deletion),
+        Test::quiet("with_a_retain_script", with_a_retain_script),
         Test::quiet("restart_and_idle", restart_and_idle),
     ]
 }
@@ -92,6 +94,24 @@ async fn from_creation_to_deletion(run: Run) -> Result<()> {
     for_each(&run, "- delete: [Deployment/%]").await?;
     for_each(&run, "- expect: {Deployment/%: {copies: [], works: []}, rb/%-deployment: absent}").await?;
     account.audit("deleted", templates, Budget::deleted(MEMBERS)).await
+}
+
+async fn with_a_retain_script(run: Run) -> Result<()> {
+    let templates = NAMES.len() as u64;
+    retain_max_surge(&run).await?;
+    run.steps("- apply: {pp/p: {}}").await?;
+    let mut account = Account::open(&run).await?;
+    create(&run).await?;
+    account.audit("created", templates, Budget::created(MEMBERS)).await?;
+
+    for_each(&run, "- {patch: {Deployment/%: {spec.strategy.rollingUpdate.maxSurge: 7}}, in: members}").await?;
+    let mut account = Account::open(&run).await?;
+    // The budget leaves the restart nothing, and the edits show that it is over.
+    run.fleet().restart().await?;
+    for_each(&run, "- patch: {Deployment/%: {image: app:v2}}").await?;
+    let edited = "- {expect: {Deployment/%: {image: app:v2, spec.strategy.rollingUpdate.maxSurge: 7}}, in: members}";
+    for_each(&run, edited).await?;
+    account.audit("restarted, then edited", templates, Budget::edited(MEMBERS)).await
 }
 
 async fn restart_and_idle(run: Run) -> Result<()> {

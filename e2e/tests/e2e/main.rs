@@ -8,6 +8,7 @@ mod demo;
 mod examples;
 mod failover;
 mod harness;
+mod hooks;
 mod leadership;
 mod monitoring;
 mod operator;
@@ -27,6 +28,7 @@ fn main() -> std::process::ExitCode {
         ("demo", demo::tests()),
         ("examples", examples::tests()),
         ("failover", failover::tests()),
+        ("hooks", hooks::tests()),
         ("leadership", leadership::tests()),
         ("monitoring", monitoring::tests()),
         ("operator", operator::tests()),

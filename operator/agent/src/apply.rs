@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
 use jiff::Timestamp;
+use pennant_crds::config::Operation;
 use pennant_crds::keys;
 use pennant_crds::work::Receipt;
 use pennant_runtime::conditions::Verdict;
@@ -73,6 +74,9 @@ impl Member {
                 Ok(Step::Contested(next)) => self.queue.schedule(&order.key.name, Job::Deliver, next),
                 // The cache was a moment behind, which is nothing to report.
                 Err(error) if is_race(&error, &manifest.id) => return Err(error),
+                Err(error) if error.downcast_ref().is_some_and(pennant_interpreter::Error::is_busy) => {
+                    return Err(error);
+                }
                 Err(error) => failure = failure.or(Some(error)),
             }
         }
@@ -116,7 +120,13 @@ impl Member {
             work_name: &order.key.name,
             work_id: order.permanent_id.as_deref(),
         };
-        let situation = match self.state.lock().assess(order, manifest, Hash::of(&(manifest.hash, &origin)))? {
+        // A receipt from under another Retain hook proves nothing.
+        let sent =
+            match self.agent.interpreter.revision(&manifest.api_version, &manifest.id.kind.kind, Operation::Retain) {
+                Some(hook) => Hash::of(&(manifest.hash, &origin, hook)),
+                None => Hash::of(&(manifest.hash, &origin)),
+            };
+        let situation = match self.state.lock().assess(order, manifest, sent)? {
             Ok(situation) => situation,
             Err(step) => return Ok(step),
         };

@@ -7,6 +7,7 @@ mod apply;
 mod capacity;
 mod certificate;
 mod health;
+mod interpret;
 mod member;
 mod merge;
 mod metrics;
@@ -99,10 +100,10 @@ impl Agent {
         let read = || async { Identity::read(&hub).await?.context("the scheduler has not created it") };
         Arc::new(Self {
             hub_id: persist("read the hub's identity", read).await.id,
+            interpreter: Interpreter::follow(hub.clone()),
             hub,
             works: ApiResource::erase::<Work>(&()),
             clusters: ApiResource::erase::<Cluster>(&()),
-            interpreter: Interpreter::default(),
             manifests: Manifests::default(),
             unschedulable_after,
         })

@@ -58,7 +58,8 @@ impl Member {
         // Works wait for one another, so none is acted on before all are known.
         let jobs = async {
             listed.notified().await;
-            member.queue.run(member.clone()).await;
+            agent.interpreter.loaded().await;
+            tokio::join!(member.follow_rules(), member.queue.run(member.clone()));
         };
         tokio::join!(works, apis, member.watch_objects(), jobs, health::report(&member));
     }

@@ -6,6 +6,7 @@ use pennant_crds::work::{ManifestStatus, ResourceIdentifier, WorkStatus};
 use pennant_runtime::conditions::{self, Verdict};
 use serde_json::json;
 
+use crate::interpret;
 use crate::member::order::{Manifest, Order};
 use crate::member::{Member, WorkName};
 
@@ -20,12 +21,14 @@ impl Member {
         let before = order.status.unpack();
         let mut after = with_conditions(before.clone(), &order, verdict.as_ref(), Timestamp::now());
         after.manifest_statuses.clear();
+        let mut problem = None;
         for (ordinal, manifest) in (0..).zip(&order.manifests) {
             let earlier = before.manifest_statuses.iter().find(|status| status.identifier.ordinal == ordinal);
-            after.manifest_statuses.extend(self.manifest_status(ordinal, manifest, earlier).await?);
+            after.manifest_statuses.extend(self.manifest_status(ordinal, manifest, earlier, &mut problem).await?);
         }
+        let retry = interpret::note(&mut after, problem, order.generation);
         if after == before {
-            return Ok(());
+            return retry;
         }
         // The API server takes all but the status from the stored Work.
         let (works, resource_version) = (&self.agent.works, Some(order.resource_version.clone()));
@@ -39,7 +42,7 @@ impl Member {
             .replace_status(&work)
             .await?;
         self.state.lock().remember_work(&reply, |raw| Order::digest(raw, &self.agent.manifests));
-        Ok(())
+        retry
     }
 
     /// Whether `reported` shows that this manifest has run to its end. It is not made again if the member deletes it.
@@ -54,6 +57,7 @@ impl Member {
         ordinal: i32,
         manifest @ Manifest { id, api_version, .. }: &Manifest,
         earlier: Option<&ManifestStatus>,
+        problem: &mut Option<pennant_interpreter::Error>,
     ) -> anyhow::Result<Option<ManifestStatus>> {
         let (served, live, receipt) = {
             let state = self.state.lock();
@@ -64,9 +68,8 @@ impl Member {
             };
             (served.clone(), live.clone(), state.receipts.get(id).cloned())
         };
-        let (resource, interpreter) = (&served.resource, &self.agent.interpreter);
-        let without_status = || json!({"apiVersion": api_version, "kind": resource.kind});
-        let object = live.body.as_ref().map_or_else(without_status, |body| body.unpack());
+        let (resource, reading) = (&served.resource, self.read_copy(id, &served, &live, earlier).await?);
+        *problem = problem.take().or(reading.problem);
         Ok(Some(ManifestStatus {
             identifier: ResourceIdentifier {
                 ordinal,
@@ -77,8 +80,8 @@ impl Member {
                 namespace: id.key.namespace.to_string(),
                 name: id.key.name.to_string(),
             },
-            status: interpreter.reflect_status(&object).await?.filter(serde_json::Value::is_object),
-            health: interpreter.health(&object).await.unwrap_or_default(),
+            status: reading.status,
+            health: reading.health,
             receipt,
             drift: Vec::new(),
         }))

@@ -2,6 +2,7 @@
 
 mod access;
 mod cluster;
+mod interpret;
 #[allow(dead_code)]
 mod kubectl;
 #[allow(dead_code)]
@@ -43,6 +44,8 @@ enum Command {
     Uncordon(cluster::taint::Cordon),
     /// Add or remove a cluster's taints
     Taint(cluster::taint::Options),
+    /// Check Lua customizations, or run one of their scripts on files
+    Interpret(interpret::Options),
     /// Print a completion script for a shell
     Completion { shell: clap_complete::Shell },
 }
@@ -67,6 +70,7 @@ async fn run(command: Command, access: &Access) -> anyhow::Result<ExitCode> {
         Command::Cordon(options) => return cluster::taint::cordon(options, access).await,
         Command::Uncordon(options) => return cluster::taint::uncordon(options, access).await,
         Command::Taint(options) => return cluster::taint::run(options, access).await,
+        Command::Interpret(options) => return interpret::run(options, access).await,
         Command::Completion { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "pennantctl", &mut script);

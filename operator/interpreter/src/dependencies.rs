@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use kube::core::Selector;
 use serde_json::Value;
 
 use crate::fields::{get, items, text};
@@ -13,6 +14,27 @@ pub struct Dependency {
     pub kind: String,
     pub namespace: String,
     pub name: String,
+}
+
+/// Every object of a kind, in the workload's namespace, whose labels match.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Selection {
+    pub api_version: String,
+    pub kind: String,
+    pub labels: Selector,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Needs {
+    /// Sorted and distinct.
+    pub named: Vec<Dependency>,
+    pub selected: Vec<Selection>,
+}
+
+impl From<Vec<Dependency>> for Needs {
+    fn from(named: Vec<Dependency>) -> Self {
+        Self { named, selected: Vec::new() }
+    }
 }
 
 /// The kind that is referred to, and the path to its name.

@@ -18,6 +18,13 @@ pub struct Workload {
     pub components: Vec<Component>,
 }
 
+impl Workload {
+    pub(crate) fn of_components(components: Vec<Component>) -> Self {
+        let replicas = components.iter().map(|component| component.replicas).fold(0, i32::saturating_add);
+        Self { replicas, requirements: None, components }
+    }
+}
+
 pub fn read(object: &Value) -> Result<Option<Workload>, Error> {
     let kind = Kind::of(object);
     let number = |pointer: &str| parse::<i32>(object, pointer, "a 32-bit integer");
@@ -32,7 +39,7 @@ pub fn read(object: &Value) -> Result<Option<Workload>, Error> {
     Ok(Some(Workload { replicas, requirements, components: Vec::new() }))
 }
 
-fn requirements(object: &Value, pod_spec: &str) -> Result<Option<ReplicaRequirements>, Error> {
+pub fn requirements(object: &Value, pod_spec: &str) -> Result<Option<ReplicaRequirements>, Error> {
     let at = |field: &str| format!("{pod_spec}/{field}");
     let resources: PodResources = parse(object, pod_spec, "a pod spec with valid resources")?.unwrap_or_default();
     let resource_request = quantities(&resources.requests());
@@ -55,7 +62,7 @@ fn requirements(object: &Value, pod_spec: &str) -> Result<Option<ReplicaRequirem
 }
 
 /// Drops serde's own message, which quotes the value.
-fn parse<T: DeserializeOwned>(object: &Value, pointer: &str, expected: &'static str) -> Result<Option<T>, Error> {
+pub fn parse<T: DeserializeOwned>(object: &Value, pointer: &str, expected: &'static str) -> Result<Option<T>, Error> {
     let value = object.pointer(pointer).filter(|value| !value.is_null());
     let malformed = |_| Error::Malformed { field: pointer.trim_start_matches('/').replace('/', "."), expected };
     value.map(T::deserialize).transpose().map_err(malformed)

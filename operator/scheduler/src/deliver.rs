@@ -2,6 +2,7 @@
 
 mod evict;
 mod gather;
+mod interpret;
 mod place;
 mod plan;
 mod render;
@@ -11,7 +12,6 @@ mod works;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use pennant_crds::work::DependencyReference;
 use pennant_runtime::object::{ObjectId, ObjectKey, Packed};
 
 use crate::Scheduler;
@@ -35,10 +35,15 @@ impl Scheduler {
             Plan::new(&facts, &self.identity.server, self.is_finished(&manifest, Some(&facts.template.status)));
         let finished = facts.works.iter().filter(|work| self.is_finished(&manifest, work.answer.status.as_ref()));
         plan.finished_in = finished.map(|work| work.cluster.to_string()).collect();
-        let understood = self.interpret(&mut plan, &manifest).await;
+        let Some(understood) = self.interpret(id, &mut plan, &manifest).await else { return Ok(()) };
+        let unanswered = match understood.clone() {
+            Err(busy) if busy.is_busy() => return Err(busy.into()),
+            other => other.err().filter(pennant_interpreter::Error::is_transient).map(anyhow::Error::from),
+        };
         let targets = {
             let mut state = self.state.lock();
             state.place(&facts, &mut plan, understood, began);
+            plan.keep_copies_whole();
             state.targets(id, &plan, &facts)
         };
 
@@ -58,8 +63,11 @@ impl Scheduler {
         };
 
         let renderer = Renderer::new(self, &facts, &plan, manifest, binding_key.as_ref(), depends_on);
-        let written = self.write_works(&renderer, &targets, began).await;
+        let mut written = self.write_works(&renderer, &targets, began).await;
         let recorded = self.write_binding(binding_key.as_ref().zip(binding_write)).await;
+        if let Some(busy) = written.retry.take_if(|error| interpret::is_busy(error)) {
+            return Err(busy);
+        }
         let outcome = Outcome {
             template_uid: facts.template.uid.clone(),
             api_version: facts.api_version.clone(),
@@ -77,7 +85,7 @@ impl Scheduler {
         self.signals.templates.report(id);
         recorded?;
         self.withdraw_leftovers(id, &plan, &targets, written.short.is_some()).await?;
-        written.retry.map_or(Ok(()), Err)
+        written.retry.or(unanswered).map_or(Ok(()), Err)
     }
 
     fn is_finished(&self, manifest: &serde_json::Value, status: Option<&Packed<serde_json::Value>>) -> bool {
@@ -85,28 +93,6 @@ impl Scheduler {
         let outline =
             serde_json::json!({"apiVersion": manifest["apiVersion"], "kind": manifest["kind"], "status": status});
         self.interpreter.finished(&outline)
-    }
-
-    /// Fills in what only the kind's rules can tell.
-    async fn interpret(&self, plan: &mut Plan, manifest: &serde_json::Value) -> Result<(), pennant_interpreter::Error> {
-        if !plan.follows_template || !plan.bound {
-            return Ok(());
-        }
-        let workload = self.interpreter.workload(manifest).await?;
-        plan.has_completions = self.interpreter.completions(manifest).is_some();
-        let record = &mut plan.record;
-        let dependencies = match record.spec.propagate_deps && record.spec.resource.namespace.is_some() {
-            true => self.interpreter.dependencies(manifest).await?,
-            false => Vec::new(),
-        };
-        record.dependencies = dependencies
-            .into_iter()
-            .map(|it| DependencyReference { api_version: it.api_version, kind: it.kind, name: it.name })
-            .collect();
-        record.spec.replicas = workload.as_ref().map(|workload| workload.replicas);
-        (record.spec.replica_requirements, record.spec.components) =
-            workload.map(|workload| (workload.requirements, workload.components)).unwrap_or_default();
-        Ok(())
     }
 
     /// Where the binding is, and its new form if that differs.

@@ -65,7 +65,7 @@ pub async fn run(options: Options, process: Process) -> anyhow::Result<()> {
         let identity = HubIdentity::establish(&hub, &options.skips).await;
         let scheduler =
             Scheduler::new(hub.clone(), identity, skips.clone(), options.eviction_interval, process.identity());
-        Arc::new(scheduler).run().await
+        Arc::new(Scheduler { interpreter: Interpreter::follow(hub.clone()), ..scheduler }).run().await
     };
     lease::lead(hub.client(), keys::SYSTEM_NAMESPACE, "pennant-scheduler", &process, lead).await
 }
@@ -102,6 +102,7 @@ impl Scheduler {
     async fn run(self: Arc<Self>) -> anyhow::Result<()> {
         let work = async {
             self.signals.synced.notified().await;
+            self.interpreter.loaded().await;
             tracing::info!("caches are filled; scheduling");
             tokio::join!(
                 self.signals.templates.run(self.clone()),

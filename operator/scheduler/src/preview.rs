@@ -23,6 +23,7 @@ use pennant_crds::cluster::Cluster;
 use pennant_crds::keys;
 use pennant_crds::policy::{ClusterOverridePolicy, ClusterPropagationPolicy, OverridePolicy, PropagationPolicy};
 use pennant_crds::work::{ClusterResourceBinding, ResourceBinding};
+use pennant_interpreter::Interpreter;
 use pennant_runtime::discovery::Apis;
 use pennant_runtime::object::{GroupKind, ObjectId, Raw};
 use pennant_runtime::server::Server;
@@ -74,6 +75,11 @@ pub async fn explain(hub: &Server, apis: Arc<Apis>, id: &ObjectId) -> anyhow::Re
     preview.read_kinds(|kind| *kind == id.kind || *kind == namespace_kind()).await?;
     ensure!(preview.state().lock().any_template(id).is_some(), "the hub has no {id}");
     preview.0.deliver_template(id).await?;
+    let selected: BTreeSet<_> = preview.state().lock().selections.iter().map(|(_, kind, _)| kind.clone()).collect();
+    if !selected.is_empty() {
+        preview.read_kinds(|kind| selected.contains(kind)).await?;
+        preview.0.deliver_template(id).await?;
+    }
     let needed: BTreeSet<_> = preview.state().lock().dependencies.kinds_needed_by(id).collect();
     if !needed.is_empty() {
         preview.read_kinds(|kind| needed.contains(kind)).await?;
@@ -125,7 +131,8 @@ impl Preview {
     async fn open(hub: &Server, apis: Arc<Apis>, namespaces: Option<BTreeSet<String>>) -> anyhow::Result<Self> {
         let (identity, skips) = HubIdentity::read(hub).await?.context("the scheduler has never run on this hub")?;
         let scheduler = Scheduler::new(hub.clone(), identity, skips.parse()?, Duration::ZERO, "preview");
-        let preview = Self(Scheduler { rehearsal: Some(Mutex::default()), ..scheduler }, namespaces);
+        let interpreter = Interpreter::read(hub).await.context("cannot read the hub's interpreters and CRDs")?;
+        let preview = Self(Scheduler { rehearsal: Some(Mutex::default()), interpreter, ..scheduler }, namespaces);
         preview.state().lock().kinds.set_apis(apis);
         let inputs = inputs();
         let lists = inputs.iter().map(|(resource, namespaced, _)| preview.list(resource, *namespaced));

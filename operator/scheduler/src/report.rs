@@ -14,7 +14,7 @@ use pennant_runtime::conditions::shorten;
 use pennant_runtime::discovery::Served;
 use pennant_runtime::object::{ObjectId, Raw};
 use pennant_runtime::queue::{Job, Urgency};
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use crate::Scheduler;
@@ -68,6 +68,11 @@ impl Scheduler {
         let mut after = status::of_binding(&before, &object, &decision, &outcome, items.clone(), Timestamp::now());
         let is_ready = |name: &str| self.state.lock().fleet.view(name).is_some_and(|cluster| cluster.ready);
         status::time_ill_health(&mut after, &object.spec, is_ready, Timestamp::now());
+        let summed = match self.template_status(&subject, &decision, &items).await {
+            Err(busy) if busy.is_busy() => return Err(busy.into()),
+            summed => summed,
+        };
+        status::note_aggregation(&mut after, summed.as_ref().err(), Timestamp::now());
         if after.unhealthy_since.keys().any(|name| !before.unhealthy_since.contains_key(name)) {
             // It runs once this report has ended, and sets the timer.
             self.signals.templates.deliver(id, Urgency::BULK);
@@ -86,7 +91,11 @@ impl Scheduler {
         if let Some((reason, message)) = moved {
             self.publish(&subject, EventType::Normal, reason, &message).await;
         }
-        self.write_template_status(&subject, &decision, &items).await
+        match summed {
+            Ok(Some(status)) => self.write_template_status(&subject, status).await,
+            Err(error) if error.is_transient() => Err(error.into()),
+            _ => Ok(()),
+        }
     }
 
     /// `None` if no delivery has looked at this very template, or it is being deleted.
@@ -103,15 +112,16 @@ impl Scheduler {
         self.state.lock().remember_template(subject.id, &subject.served, reply, &self.identity.content_salt)
     }
 
-    async fn write_template_status(
+    /// `None` if it is to stay as it is.
+    async fn template_status(
         &self,
         subject: &Subject<'_>,
         decision: &Decision,
         items: &[AggregatedStatusItem],
-    ) -> anyhow::Result<()> {
-        let Subject { id, served, template } = subject;
+    ) -> Result<Option<Value>, pennant_interpreter::Error> {
+        let Subject { served, template, .. } = subject;
         if !served.has_status {
-            return Ok(());
+            return Ok(None);
         }
         // Members know the generation that they were sent, and a claim has raised the live one since.
         let live = template.generation;
@@ -119,18 +129,18 @@ impl Scheduler {
         let (mut object, before) = (template.manifest.unpack(), template.status.unpack());
         object["metadata"]["generation"] = json!(sent);
         object["status"] = status::renumber(before.clone(), live, sent);
-        let Some(after) = self.interpreter.aggregate_status(&object, items, Timestamp::now()).await? else {
-            return Ok(());
-        };
-        let after = status::renumber(after, sent, live);
-        if after != before {
-            let steps = json!([
-                {"op": "replace", "path": "/metadata/resourceVersion", "value": template.resource_version},
-                {"op": "add", "path": "/status", "value": after},
-            ]);
-            let patch = Patch::Json(serde_json::from_value(steps)?);
-            self.remember(subject, &self.hub.object(&served.resource, &id.key).patch_status(&patch).await?);
-        }
+        let after = self.interpreter.aggregate_status(&object, items, Timestamp::now()).await?;
+        Ok(after.map(|after| status::renumber(after, sent, live)).filter(|after| *after != before))
+    }
+
+    async fn write_template_status(&self, subject: &Subject<'_>, status: Value) -> anyhow::Result<()> {
+        let Subject { id, served, template } = subject;
+        let steps = json!([
+            {"op": "replace", "path": "/metadata/resourceVersion", "value": template.resource_version},
+            {"op": "add", "path": "/status", "value": status},
+        ]);
+        let patch = Patch::Json(serde_json::from_value(steps)?);
+        self.remember(subject, &self.hub.object(&served.resource, &id.key).patch_status(&patch).await?);
         Ok(())
     }
 

@@ -9,6 +9,7 @@ mod fleet;
 mod outputs;
 mod peers;
 mod policies;
+mod selections;
 mod templates;
 
 use std::collections::{BTreeMap, HashMap};
@@ -24,7 +25,7 @@ use pennant_runtime::cache::Cache;
 use pennant_runtime::conditions::Verdict;
 use pennant_runtime::hash::Hash;
 use pennant_runtime::kinds::Kinds;
-use pennant_runtime::object::{ObjectId, ObjectKey};
+use pennant_runtime::object::{GroupKind, ObjectId, ObjectKey};
 use pennant_runtime::queue::{Queue, Urgency};
 use tokio::sync::Notify;
 
@@ -101,6 +102,7 @@ pub struct State {
     pub fleet: Fleet,
     pub outputs: Outputs,
     pub dependencies: Dependencies,
+    pub selections: selections::Selections,
     pub peers: peers::Peers,
     pub reservations: Reservations,
     pub outcomes: HashMap<ObjectId, Arc<Outcome>>,
@@ -129,6 +131,7 @@ impl State {
             fleet: Fleet::default(),
             outputs: Outputs::default(),
             dependencies: Dependencies::default(),
+            selections: selections::Selections::default(),
             peers: peers::Peers::default(),
             reservations: Reservations::default(),
             outcomes: HashMap::new(),
@@ -187,6 +190,13 @@ impl State {
             || self.signals.templates.is_running(id)
     }
 
+    /// Queues each template of a kind that goes anywhere.
+    pub fn queue_propagated(&self, kind: &GroupKind) {
+        let keys = self.kinds.caches(kind).flat_map(|cache| cache.iter(None));
+        let ids = keys.map(|(key, _)| ObjectId { kind: kind.clone(), key: key.clone() });
+        ids.filter(|id| self.is_propagated(id)).for_each(|id| self.queue_among_many(&id));
+    }
+
     /// Queues a template as one of many, in the order of its policy's `schedulePriority`.
     fn queue_among_many(&self, id: &ObjectId) {
         let wanted = |claim: pennant_engine::matching::Claim| self.priority_of(&claim.policy);
@@ -202,6 +212,7 @@ impl State {
         self.holds.end(id);
         self.failover.watched.remove(id);
         self.failover.pace.give_up(id);
+        self.selections.set(id, Vec::new());
         self.set_influence(id, None);
         if self.reservations.forget(&reservation_owner(id)) {
             self.retry_short_of_room(|_| true);

@@ -51,6 +51,7 @@ impl Scheduler {
             self.feed::<PriorityClass>(everywhere, State::on_priority_event),
             discovery::follow(&self.hub, |apis| self.state.lock().kinds.set_apis(apis)).boxed(),
             self.watch_templates().boxed(),
+            self.follow_rules().boxed(),
         ])
         .await;
     }

@@ -42,7 +42,7 @@ pub fn apply(kind: Kind, object: &mut DynamicObject, context: &Context<'_>) {
         }
         Kind::ClusterPropagationPolicy => complete_propagation(spec),
         Kind::OverridePolicy => confine_selectors(spec, context.namespace),
-        Kind::ClusterOverridePolicy | Kind::ClusterTaintPolicy => {}
+        Kind::ClusterOverridePolicy | Kind::ClusterTaintPolicy | Kind::ResourceInterpreterCustomization => {}
         Kind::Cluster => {
             let stored = context.stored.map_or(&Value::Null, |cluster| &cluster.data["spec"]);
             move_lone_zone(spec, stored);

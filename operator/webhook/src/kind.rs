@@ -1,7 +1,7 @@
 //! The kinds that reach the webhook.
 
 use kube::{Resource, api::ApiResource, core::GroupVersionKind};
-use pennant_crds::{cluster, keys, policy};
+use pennant_crds::{cluster, config, keys, policy};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -11,16 +11,18 @@ pub enum Kind {
     ClusterOverridePolicy,
     ClusterTaintPolicy,
     Cluster,
+    ResourceInterpreterCustomization,
 }
 
 impl Kind {
-    const ALL: [Self; 6] = [
+    const ALL: [Self; 7] = [
         Self::PropagationPolicy,
         Self::ClusterPropagationPolicy,
         Self::OverridePolicy,
         Self::ClusterOverridePolicy,
         Self::ClusterTaintPolicy,
         Self::Cluster,
+        Self::ResourceInterpreterCustomization,
     ];
 
     pub fn of(requested: &GroupVersionKind) -> Option<Self> {
@@ -38,6 +40,7 @@ impl Kind {
             Self::ClusterOverridePolicy => resource::<policy::ClusterOverridePolicy>(),
             Self::ClusterTaintPolicy => resource::<policy::ClusterTaintPolicy>(),
             Self::Cluster => resource::<cluster::Cluster>(),
+            Self::ResourceInterpreterCustomization => resource::<config::ResourceInterpreterCustomization>(),
         }
     }
 

@@ -4,6 +4,7 @@
 //! the CRD's schema or CEL (`pennant-crds`), an admission policy that the API server evaluates itself (`guards`),
 //! and this process (`defaults`, `validate`). [`registration`] gives the hub objects that put the last two in force.
 
+mod customizations;
 mod defaults;
 mod findings;
 mod guards;

@@ -5,7 +5,7 @@ use kube::api::ApiResource;
 use serde_json::{Value, json};
 
 use crate::{
-    guards,
+    customizations, guards,
     kind::Kind,
     server::{DEFAULT_PATH, REVIEW_TIMEOUT, VALIDATE_PATH},
 };
@@ -35,7 +35,10 @@ pub fn registration(server: WebhookClientConfig) -> Vec<Value> {
         ),
         configuration(
             "ValidatingWebhookConfiguration",
-            &[webhook("validate-policies", &server, VALIDATE_PATH, &policies)],
+            &[
+                webhook("validate-policies", &server, VALIDATE_PATH, &policies),
+                webhook("validate-customizations", &server, customizations::PATH, &[ResourceInterpreterCustomization]),
+            ],
         ),
     ];
     objects.extend(guards::objects());
@@ -96,11 +99,16 @@ mod tests {
         };
         assert_eq!(
             paths(json!({"url": "https://hook.test/base/"}), "/url"),
-            ["https://hook.test/base/default", "https://hook.test/base/default", "https://hook.test/base/validate"]
+            [
+                "https://hook.test/base/default",
+                "https://hook.test/base/default",
+                "https://hook.test/base/validate",
+                "https://hook.test/base/validate-customizations"
+            ]
         );
         assert_eq!(
             paths(json!({"service": {"namespace": "a", "name": "b"}}), "/service/path"),
-            ["/default", "/default", "/validate"]
+            ["/default", "/default", "/validate", "/validate-customizations"]
         );
     }
 

@@ -33,10 +33,12 @@ pub fn default(kind: Kind, request: Request) -> AdmissionResponse {
 }
 
 pub fn validate(kind: Kind, request: Request) -> AdmissionResponse {
-    let mut response = AdmissionResponse::from(&request);
-    let Some(object) = &request.object else { return response };
+    let findings = request.object.as_ref().map(|object| validate::check(kind, object, request.old_object.as_ref()));
+    respond(request, findings.unwrap_or_default())
+}
 
-    let Findings { refusals, warnings } = validate::check(kind, object, request.old_object.as_ref());
+pub fn respond(request: Request, Findings { refusals, warnings }: Findings) -> AdmissionResponse {
+    let mut response = AdmissionResponse::from(&request);
     response.warnings = Some(warnings.iter().map(ToString::to_string).collect());
     if !refusals.is_empty() {
         let message = refusals.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ");

@@ -22,6 +22,7 @@ use prometheus::HistogramVec;
 use tracing::{info, warn};
 
 use crate::{
+    customizations,
     kind::Kind,
     review::{self, Request},
     tls::{CertificateFiles, TlsListener},
@@ -65,6 +66,7 @@ pub async fn run(options: Options, process: Process) -> anyhow::Result<()> {
     process.set_ready();
 
     let routes = Router::new()
+        .route(customizations::PATH, customizations::endpoint(options.hub_kubeconfig.as_deref()).await?)
         .route(DEFAULT_PATH, endpoint("default", review::default))
         .route(VALIDATE_PATH, endpoint("validate", review::validate))
         .layer(DefaultBodyLimit::max(MAX_REVIEW_BYTES));
@@ -87,9 +89,9 @@ fn endpoint(step: &'static str, decide: fn(Kind, Request) -> AdmissionResponse) 
     })
 }
 
-fn answer(
+pub fn answer(
     step: &str,
-    decide: fn(Kind, Request) -> AdmissionResponse,
+    decide: impl FnOnce(Kind, Request) -> AdmissionResponse,
     review: AdmissionReview<DynamicObject>,
 ) -> AdmissionResponse {
     let started = Instant::now();

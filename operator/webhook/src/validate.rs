@@ -52,7 +52,7 @@ pub fn check(kind: Kind, object: &DynamicObject, stored: Option<&DynamicObject>)
                 failover::taint_policy(&mut findings, &spec);
             }
         }
-        Kind::Cluster => {}
+        Kind::Cluster | Kind::ResourceInterpreterCustomization => {}
     }
     findings
 }

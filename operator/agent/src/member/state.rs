@@ -101,6 +101,11 @@ impl State {
         self.carriers.get(id).iter().filter_map(|name| self.order(name)).find(|order| order.withdrawal.is_none())
     }
 
+    /// The Works that carry an object of this kind.
+    pub fn works_of<'a>(&'a self, kind: &'a GroupKind) -> impl Iterator<Item = &'a WorkName> {
+        self.carriers.0.iter().filter(move |(id, _)| id.kind == *kind).flat_map(|(_, names)| names)
+    }
+
     /// A Work whose object needs this one.
     pub fn user(&self, id: &ObjectId) -> Option<&Arc<Order>> {
         self.users.get(id).iter().find_map(|name| self.order(name))

@@ -180,7 +180,7 @@ struct References {
 fn dependencies_are_sorted_distinct_and_in_the_same_namespace() {
     for row in table::<References>(include_str!("tables/dependencies.yaml")) {
         let template = object(&row.kind, &json!({"metadata": {"namespace": "shop"}, "spec": row.spec}));
-        let found = run(Interpreter::default().dependencies(&template));
+        let found = run(Interpreter::default().dependencies(&template)).named;
         assert!(found.iter().all(|found| found.namespace == "shop" && found.api_version == "v1"));
         let names: Vec<String> = found.iter().map(|found| format!("{}/{}", found.kind, found.name)).collect();
         assert_eq!(names, row.want, "{}", row.kind);

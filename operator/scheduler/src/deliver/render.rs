@@ -1,6 +1,9 @@
 //! One cluster's Work: replicas, overrides, then Pennant's own keys.
 
+use std::collections::BTreeMap;
+
 use anyhow::ensure;
+use pennant_crds::config::Operation;
 use pennant_crds::keys;
 use pennant_crds::policy::ConflictResolution;
 use pennant_crds::work::{DependencyReference, WorkSpec, WorkloadTemplate};
@@ -9,6 +12,7 @@ use pennant_engine::{failover, placement};
 use pennant_runtime::hash::Hash;
 use pennant_runtime::object::ObjectKey;
 use serde_json::{Value, json};
+use tokio::sync::Mutex;
 use uuid::Builder;
 
 use super::place::Target;
@@ -30,6 +34,8 @@ pub struct Renderer<'a> {
     depends_on: Vec<DependencyReference>,
     /// A hash of all that goes into every cluster's Work.
     inputs: Hash,
+    /// By share, so that a hook is asked once for each and not for each cluster.
+    revised: Mutex<BTreeMap<i32, Result<Value, pennant_interpreter::Error>>>,
 }
 
 impl<'a> Renderer<'a> {
@@ -44,8 +50,9 @@ impl<'a> Renderer<'a> {
         let Record { permanent_id, claim, spec, decision, applied_placement, dependencies: _ } = &plan.record;
         let claim = claim.as_ref().map(|claim| (&claim.id, &claim.policy.namespace, &claim.policy.name));
         let recorded = (permanent_id, claim, spec, decision, applied_placement, binding_key.map(|key| &key.name));
-        let inputs = Hash::of(&(recorded, facts.template.content, facts.overrides_revision, &depends_on));
-        Self { scheduler, facts, plan, manifest, binding_key, depends_on, inputs }
+        let rule = scheduler.interpreter.revision(&facts.api_version, &facts.id.kind.kind, Operation::ReviseReplica);
+        let inputs = Hash::of(&(recorded, facts.template.content, facts.overrides_revision, &depends_on, rule));
+        Self { scheduler, facts, plan, manifest, binding_key, depends_on, inputs, revised: Mutex::default() }
     }
 
     /// Stands for "these inputs give this Work", so that a change to one cluster renders no other's Work again.
@@ -125,7 +132,7 @@ impl<'a> Renderer<'a> {
         // Members run the binding's shares, also while scheduling is suspended or fails.
         let mut manifest = match record.spec.replicas.unwrap_or(0) == share {
             true => manifest,
-            false => interpreter.revise_replicas(manifest, share).await?,
+            false => self.revise(manifest, share).await?,
         };
         if !record.applied_placement.as_ref().or(record.spec.placement.as_ref()).is_some_and(placement::is_divided) {
             return Ok(manifest);
@@ -137,6 +144,15 @@ impl<'a> Renderer<'a> {
             interpreter.set_completions(&mut manifest, own.map_or(0, |share| share.replicas));
         }
         Ok(manifest)
+    }
+
+    async fn revise(&self, manifest: Value, share: i32) -> Result<Value, pennant_interpreter::Error> {
+        let mut revised = self.revised.lock().await;
+        if let Some(known) = revised.get(&share) {
+            return known.clone();
+        }
+        let answer = self.scheduler.interpreter.revise_replicas(manifest, share).await;
+        revised.entry(share).or_insert(answer).clone()
     }
 
     fn binding_marks(&self) -> Marks {

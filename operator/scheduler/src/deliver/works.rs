@@ -13,7 +13,7 @@ use tokio::time::Instant;
 
 use super::place::Target;
 use super::render::Renderer;
-use super::{WORKS_AT_ONCE, evict};
+use super::{WORKS_AT_ONCE, evict, interpret};
 use crate::model::names;
 use crate::model::work::{Rendered, Terms};
 use crate::{Scheduler, metrics};
@@ -38,7 +38,7 @@ enum Step {
         wrote: bool,
     },
     Frozen,
-    /// Only a change of the template or of an override can mend this, and either queues the template.
+    /// Only a change of the template, an override or a script can mend this, and each queues the template.
     Unrenderable(anyhow::Error),
 }
 
@@ -128,7 +128,10 @@ impl Scheduler {
             let preserve = renderer.plan.record.spec.preserve_resources_on_deletion;
             self.set_terms(work, Terms { withdrawal: None, suspended: target.suspended, preserve }).await?;
         }
-        Ok(step)
+        match step {
+            Step::Unrenderable(error) if interpret::is_transient(&error) => Err(error),
+            step => Ok(step),
+        }
     }
 
     async fn write_work(

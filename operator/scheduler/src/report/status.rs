@@ -69,6 +69,19 @@ pub fn time_ill_health(
     status.unhealthy_since = names.map(|name| (name.clone(), since(name))).collect();
 }
 
+/// The condition is there only while a hook fails to give the template's status.
+pub fn note_aggregation(
+    status: &mut ResourceBindingStatus,
+    error: Option<&pennant_interpreter::Error>,
+    now: Timestamp,
+) {
+    const CONDITION: &str = "StatusAggregated";
+    match error.map(|error| Verdict::no("InterpreterFailed", error.to_string())) {
+        Some(verdict) => conditions::set(&mut status.conditions, CONDITION, &verdict, None, now),
+        None => status.conditions.retain(|condition| condition.type_ != CONDITION),
+    }
+}
+
 fn fully_applied(items: &[AggregatedStatusItem]) -> Verdict {
     let behind: Vec<_> = items.iter().filter(|item| !item.applied).collect();
     let Some(example) = behind.iter().find(|item| item.applied_message.is_some()).or(behind.first()) else {

@@ -41,6 +41,7 @@ impl State {
         let wanted: HashSet<(GroupKind, &str)> = selectors
             .map(|selector| (GroupKind::new(&selector.api_version, &selector.kind), selector.api_version.as_str()))
             .chain(self.outputs.kinds().chain(self.dependencies.kinds()).map(|(kind, version)| (kind.clone(), version)))
+            .chain(self.selections.iter().map(|(_, kind, version)| (kind.clone(), version)))
             .chain([(namespace_kind(), "v1")])
             .collect();
         self.kinds.retain(|kind, version| wanted.contains(&(kind.clone(), version)));
@@ -89,7 +90,8 @@ impl State {
             let listed = self.kinds.caches(kind).flat_map(|cache| cache.iter(None));
             let listed = listed.map(|(key, _)| ObjectId { kind: kind.clone(), key: key.clone() });
             let named = self.outputs.templates().filter(|id| id.kind == *kind);
-            for id in listed.chain(named.chain(self.dependencies.parents_of_kind(kind)).cloned()) {
+            let selecting = self.selections.iter().filter(|(_, selected, _)| *selected == kind).map(|(id, ..)| id);
+            for id in listed.chain(named.chain(self.dependencies.parents_of_kind(kind)).chain(selecting).cloned()) {
                 self.signals.templates.deliver(&id, Urgency::Resync);
             }
         }
@@ -117,6 +119,8 @@ impl State {
             let (orphaned, claim) = (was_orphaning || template.orphaning, self.held_by(&id, template).cloned());
             self.deletions.insert(id.clone(), Deletion { uid: template.uid.clone(), orphaned, claim });
         }
+        let selecting = self.selections.swayed_by(&id, [old.as_deref(), new.as_deref()]);
+        selecting.for_each(|workload| self.queue_among_many(workload));
         if old.is_some() != new.is_some() {
             self.dependencies.parents(&id).for_each(|(parent, _)| self.queue_among_many(parent));
             let cluster = id.key.name.strip_prefix(keys::EXECUTION_NAMESPACE_PREFIX);
