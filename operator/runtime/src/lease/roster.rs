@@ -180,7 +180,7 @@ mod tests {
         let (mut roster, items) = (Roster::default(), items(100));
         ["a", "b", "a", "b"].iter().for_each(|me| renew(&mut roster, me, &items));
         let before = roster.clone();
-        ["c", "a", "b", "c"].iter().for_each(|me| renew(&mut roster, me, &items));
+        ["c", "a", "b"].iter().cycle().take(7).for_each(|me| renew(&mut roster, me, &items));
         assert_eq!(["a", "b", "c"].map(|me| roster.seats[me].serves.len()), [34, 33, 33]);
         assert!(["a", "b"].iter().all(|me| roster.seats[*me].serves.is_subset(&before.seats[*me].serves)));
     }
