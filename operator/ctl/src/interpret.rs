@@ -129,8 +129,8 @@ async fn execute(
         Operation::ReviseReplica => vec![("revised", hook.revise(object, options.desired_replica).await?)],
         Operation::InterpretStatus => vec![("status", hook.reflect(&object).await?)],
         Operation::AggregateStatus => {
-            let items = options.status_file.as_deref().map(read_items).transpose()?.unwrap_or_default();
-            vec![("aggregatedStatus", hook.aggregate(&object, &items).await?)]
+            let items = options.status_file.as_deref().map(read_items).transpose()?;
+            vec![("aggregatedStatus", hook.aggregate(&object, items).await?)]
         }
         Operation::InterpretHealth => vec![("healthy", json!(hook.healthy(&object).await?))],
         Operation::InterpretDependency => vec![("dependencies", describe(interpreter.dependencies(&object).await?))],
@@ -155,7 +155,12 @@ fn read_items(path: &Path) -> anyhow::Result<Vec<AggregatedStatusItem>> {
             Value::Array(list) => list,
             single => vec![single],
         });
-        anyhow::Ok(serde_json::from_value(items.collect())?)
+        let mut items: Vec<Value> = items.collect();
+        // Files written for karmadactl often leave it out.
+        for item in items.iter_mut().filter_map(Value::as_object_mut) {
+            item.entry("clusterName").or_insert("".into());
+        }
+        anyhow::Ok(serde_json::from_value(items.into())?)
     };
     read().with_context(|| format!("cannot read the status items in {}", path.display()))
 }

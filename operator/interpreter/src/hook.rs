@@ -35,12 +35,12 @@ pub struct Request {
     pub object: Value,
     pub observed: Option<Value>,
     pub replicas: i32,
-    pub items: Vec<AggregatedStatusItem>,
+    pub items: Option<Vec<AggregatedStatusItem>>,
 }
 
 impl Request {
     fn new(operation: Operation, object: Value) -> Self {
-        Self { operation, object, observed: None, replicas: 0, items: Vec::new() }
+        Self { operation, object, observed: None, replicas: 0, items: None }
     }
 
     /// Whether the answer is an edit of `object`.
@@ -114,8 +114,8 @@ impl Hook {
     }
 
     /// The template, with its new status.
-    pub async fn aggregate(&self, template: &Value, items: &[AggregatedStatusItem]) -> Result<Value, Error> {
-        let request = Request { items: items.to_vec(), ..Request::new(Operation::AggregateStatus, template.clone()) };
+    pub async fn aggregate(&self, template: &Value, items: Option<Vec<AggregatedStatusItem>>) -> Result<Value, Error> {
+        let request = Request { items, ..Request::new(Operation::AggregateStatus, template.clone()) };
         self.ask(request, |[template, _]| answer::with_status(template)).await
     }
 

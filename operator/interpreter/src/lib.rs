@@ -222,6 +222,7 @@ impl Interpreter {
         now: Timestamp,
     ) -> Result<Option<Value>, Error> {
         if let Some(hook) = self.hook(template, Operation::AggregateStatus) {
+            let items = (!items.is_empty()).then(|| items.to_vec());
             return Ok(Some(hook.aggregate(template, items).await?["status"].take()).filter(Value::is_object));
         }
         Ok(match self.definition(template) {

@@ -107,7 +107,7 @@ fn encode(Request { operation, object, observed, replicas, items }: &Request, ui
         "object": object,
         "observedObject": observed,
         "replicas": replicas,
-        "aggregatedStatus": Some(items).filter(|items| !items.is_empty()),
+        "aggregatedStatus": items,
     });
     request.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
     json!({"apiVersion": "config.karmada.io/v1alpha1", "kind": "ResourceInterpreterContext", "request": request})
@@ -187,7 +187,7 @@ mod tests {
 
     fn request(operation: Operation) -> Request {
         let object = json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web"}});
-        Request { operation, object, observed: None, replicas: 2, items: Vec::new() }
+        Request { operation, object, observed: None, replicas: 2, items: None }
     }
 
     #[test]

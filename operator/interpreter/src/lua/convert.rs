@@ -73,7 +73,8 @@ impl<'a> Codec<'a> {
         Ok(Self { lua, sources, kept, models, wide, path: Vec::new(), spent: 0 })
     }
 
-    pub fn push(&mut self, value: &'a Value) -> Result<LuaValue> {
+    /// Unless `whole`, its nulls and empty tables are not remembered.
+    pub fn push(&mut self, value: &'a Value, whole: bool) -> Result<LuaValue> {
         let (table, plain) = match value {
             Value::Null => return Ok(LuaValue::Nil),
             Value::Bool(flag) => return Ok(LuaValue::Boolean(*flag)),
@@ -82,19 +83,19 @@ impl<'a> Codec<'a> {
             Value::Array(list) => {
                 let table = self.lua.create_table_with_capacity(list.len(), 0)?;
                 for item in list.iter().filter(|item| !item.is_null()) {
-                    table.raw_push(self.push(item)?)?;
+                    table.raw_push(self.push(item, whole)?)?;
                 }
                 (table, !list.is_empty() && !list.iter().any(Value::is_null))
             }
             Value::Object(map) => {
                 let table = self.lua.create_table_with_capacity(0, map.len())?;
                 for (key, item) in map {
-                    table.raw_set(key.as_str(), self.push(item)?)?;
+                    table.raw_set(key.as_str(), self.push(item, whole)?)?;
                 }
                 (table, !map.is_empty() && !map.values().any(Value::is_null))
             }
         };
-        if !plain {
+        if whole && !plain {
             self.kept.raw_push(&table)?;
             self.sources.insert(table.to_pointer(), value);
         }

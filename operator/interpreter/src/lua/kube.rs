@@ -38,7 +38,7 @@ pub fn module(lua: &Lua) -> Result<Table> {
 
 fn with_template(lua: &Lua, template: Table, answer: impl FnOnce(&Value) -> Result<Value>) -> Result<LuaValue> {
     let answer = answer(&Codec::new(lua, &[])?.pull(&LuaValue::Table(template))?)?;
-    Codec::new(lua, &[])?.push(&answer)
+    Codec::new(lua, &[])?.push(&answer, false)
 }
 
 fn units(quantity: &str) -> Result<f64> {

@@ -1,7 +1,7 @@
 //! All that a script can reach: what Karmada's Lua 5.1 offers, and no more.
 //!
-//! Each call gets empty tables that fall back on the shared ones. So a script may add to `string` or replace `pairs`,
-//! and the next call sees none of it. Without `getmetatable`, the shared tables themselves are out of reach.
+//! Each call gets its own copy of every table. So a script may add to `string` or use `type` as a variable, as some of
+//! Karmada's do, and the next call sees none of it.
 
 use std::rc::Rc;
 
@@ -29,26 +29,26 @@ const SORT: &str = "local sort = ... return function(list, less) \
 const LONGEST_SEARCH: usize = 100_000_000;
 
 pub struct Library {
-    /// Each of these is the metatable of a call's own table.
     base: Table,
     modules: Vec<(&'static str, Table)>,
     /// The metatable of strings.
     strings: Table,
+    copy: Function,
     seed: Function,
 }
 
 impl Library {
     pub fn new(lua: &Lua, meter: &Rc<Meter>) -> Result<Self> {
         let own = |module: &str| lua.globals().get::<Table>(module);
-        let copy = |from: Table, names: &str| {
+        let pick = |from: Table, names: &str| {
             let entries = names.split(' ').map(|name| Ok((name, from.get::<Value>(name)?)));
             lua.create_table_from(entries.collect::<Result<Vec<_>>>()?)
         };
-        let falling_back_on = |shared: Table| lua.create_table_from([("__index", shared)]);
+        let copy: Function = own("table")?.get("clone")?;
 
         let mut modules = Vec::new();
         for (name, members) in MODULES {
-            let (from, module) = (own(name)?, copy(own(name)?, members)?);
+            let (from, module) = (own(name)?, pick(own(name)?, members)?);
             match name {
                 "string" => add_string_functions(lua, &from, &module)?,
                 "table" => {
@@ -61,43 +61,37 @@ impl Library {
                 }
                 _ => {}
             }
-            modules.push((name, falling_back_on(module)?));
+            modules.push((name, module));
         }
 
-        let base = copy(lua.globals(), BASE)?;
+        let base = pick(lua.globals(), BASE)?;
         base.set("_VERSION", "Lua 5.1")?;
         // What it prints could be a Secret's.
         base.set("print", lua.create_function(|_, ()| Ok(()))?)?;
         add_protected_calls(lua, &base, meter)?;
-        let mut loadable = modules.clone();
-        loadable.push(("kube", falling_back_on(super::kube::module(lua)?)?));
-        let require = move |lua: &Lua, wanted: String| match loadable.iter().find(|(name, _)| *name == wanted) {
-            Some((_, module)) => overlay(lua, module),
+        let (mut loadable, load) = (modules.clone(), copy.clone());
+        loadable.push(("kube", super::kube::module(lua)?));
+        let require = move |_: &Lua, wanted: String| match loadable.iter().find(|(name, _)| *name == wanted) {
+            Some((_, module)) => load.call::<Table>(module),
             None => Err(Error::runtime(format!("there is no module {wanted:?}; only \"kube\" can be required"))),
         };
         base.set("require", lua.create_function(require)?)?;
 
         let strings = lua.type_metatable::<LuaString>().ok_or_else(|| Error::runtime("strings have no metatable"))?;
-        Ok(Self { base: falling_back_on(base)?, modules, strings, seed: own("math")?.get("randomseed")? })
+        Ok(Self { base, modules, strings, copy, seed: own("math")?.get("randomseed")? })
     }
 
     /// The globals of one call.
-    pub fn globals(&self, lua: &Lua) -> Result<Table> {
-        let globals = overlay(lua, &self.base)?;
+    pub fn globals(&self) -> Result<Table> {
+        let globals: Table = self.copy.call(&self.base)?;
         for (name, shared) in &self.modules {
-            globals.raw_set(*name, overlay(lua, shared)?)?;
+            globals.raw_set(*name, self.copy.call::<Table>(shared)?)?;
         }
         globals.raw_set("_G", &globals)?;
         self.strings.raw_set("__index", globals.raw_get::<Table>("string")?)?;
         self.seed.call::<()>(0)?;
         Ok(globals)
     }
-}
-
-fn overlay(lua: &Lua, metatable: &Table) -> Result<Table> {
-    let table = lua.create_table()?;
-    table.set_metatable(Some(metatable.clone()))?;
-    Ok(table)
 }
 
 fn add_string_functions(lua: &Lua, from: &Table, module: &Table) -> Result<()> {

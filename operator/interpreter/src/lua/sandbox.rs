@@ -111,7 +111,7 @@ impl Sandbox {
     }
 
     fn run(&self, request: &Request) -> mlua::Result<Answer> {
-        let globals = self.library.globals(&self.lua)?;
+        let globals = self.library.globals()?;
         self.chunk.set_environment(globals.clone())?;
         self.chunk.call::<()>(())?;
         let name = request.operation.function();
@@ -121,12 +121,14 @@ impl Sandbox {
 
         let extra = match request.operation {
             Operation::ReviseReplica => Some(json!(request.replicas)),
-            Operation::AggregateStatus if !request.items.is_empty() => Some(json!(request.items)),
-            _ => None,
+            _ => request.items.as_ref().map(|items| json!(items)),
         };
-        let inputs: Vec<&Value> = [&request.object].into_iter().chain(&request.observed).chain(&extra).collect();
-        let mut codec = Codec::new(&self.lua, if request.edits() { &inputs } else { &[] })?;
-        let arguments: MultiValue = inputs.iter().map(|input| codec.push(input)).collect::<Result<_, _>>()?;
+        let objects: Vec<&Value> = [&request.object].into_iter().chain(&request.observed).collect();
+        // Scripts count on losing the empty tables of a status that they pass on, as they do under Karmada.
+        let mut codec = Codec::new(&self.lua, if request.edits() { &objects } else { &[] })?;
+        let objects = objects.iter().map(|object| codec.push(object, request.edits()));
+        let mut arguments: MultiValue = objects.collect::<Result<_, _>>()?;
+        arguments.extend(extra.as_ref().map(|extra| codec.push(extra, false)).transpose()?);
         let (first, second): (mlua::Value, mlua::Value) = function.call(arguments)?;
         let second = if request.operation == Operation::InterpretReplica { codec.pull(&second)? } else { Value::Null };
         Ok([codec.pull(&first)?, second])

@@ -77,6 +77,7 @@ async fn a_script_sees_and_makes_what_it_would_under_karmada() {
             json!({}),
             json!({"half": 1.5, "whole": 2, "text": "2"}),
         ),
+        ("error, math.pi = nil, nil d.a, d.b = error, math.pi", json!({}), json!({}), json!({})),
         ("d.a = o.x d.b = o.x", json!({}), json!({"x": [1]}), json!({"a": [1], "b": [1]})),
         ("d.text = string.format('%d%% %v %s', 5, 'a', nil)", json!({}), json!({}), json!({"text": "5% a nil"})),
         (
@@ -102,6 +103,14 @@ async fn a_script_sees_and_makes_what_it_would_under_karmada() {
     ] {
         assert_eq!(retain(body, desired, observed).await, Ok(want), "{body}");
     }
+}
+
+#[tokio::test]
+async fn a_reflected_status_loses_its_empty_tables_and_no_digit() {
+    let mut object = widget(json!({}));
+    object["status"] = json!({"id": WIDE, "map": {}, "inner": {"list": []}});
+    let interpreter = scripted(&object, &[(Operation::InterpretStatus, "function ReflectStatus(o) return o.status end")]);
+    assert_eq!(interpreter.reflect_status(&object).await, Ok(Some(json!({"id": WIDE, "inner": {}}))));
 }
 
 #[tokio::test]
