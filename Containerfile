@@ -1,4 +1,5 @@
 # One static binary and the public certificate authorities; no shell, no libraries, no root.
+# The build image has g++ and a static libstdc++, which Luau needs.
 FROM docker.io/library/rust:1.95-bookworm AS build
 WORKDIR /source
 COPY . .

@@ -109,7 +109,8 @@ async fn a_script_sees_and_makes_what_it_would_under_karmada() {
 async fn a_reflected_status_loses_its_empty_tables_and_no_digit() {
     let mut object = widget(json!({}));
     object["status"] = json!({"id": WIDE, "map": {}, "inner": {"list": []}});
-    let interpreter = scripted(&object, &[(Operation::InterpretStatus, "function ReflectStatus(o) return o.status end")]);
+    let interpreter =
+        scripted(&object, &[(Operation::InterpretStatus, "function ReflectStatus(o) return o.status end")]);
     assert_eq!(interpreter.reflect_status(&object).await, Ok(Some(json!({"id": WIDE, "inner": {}}))));
 }
 

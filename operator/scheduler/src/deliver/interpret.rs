@@ -7,9 +7,10 @@ use serde_json::Value;
 
 use super::plan::Plan;
 use crate::Scheduler;
+use crate::model::to_json;
 
-/// Their names have to fit an annotation of the binding.
-const MOST_DEPENDENCIES: usize = 500;
+/// For the JSON of the dependencies, which has to fit among the 256 KiB of the binding's annotations.
+const LONGEST_LIST: usize = 200 << 10;
 
 const ASKED_HERE: [Operation; 6] = [
     Operation::InterpretReplica,
@@ -57,8 +58,9 @@ impl Scheduler {
             Err(error) => return Some(Err(error)),
         };
         let dependencies = self.state.lock().name_dependencies(id, needs)?;
-        if dependencies.len() > MOST_DEPENDENCIES {
-            let message = format!("it has over {MOST_DEPENDENCIES} dependencies; give some a policy of their own");
+        if to_json(&dependencies).len() > LONGEST_LIST {
+            let message =
+                format!("{} dependencies are more than a binding can list; give some a policy", dependencies.len());
             return Some(Err(Error::Hook { message, transient: false }));
         }
         record.dependencies = dependencies;
