@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
-use kube::Api;
 use kube::api::ApiResource;
-use kube::core::discovery::v2::APIGroupDiscovery;
+use kube::core::discovery::v2::{ACCEPT_AGGREGATED_DISCOVERY_V2, APIGroupDiscovery, APIGroupDiscoveryList};
 use kube::core::{GroupVersion, PartialObjectMeta};
 use kube::runtime::watcher::Event;
+use kube::{Api, Client};
 use tokio::sync::Notify;
 
 use crate::object::GroupKind;
@@ -43,11 +43,8 @@ pub struct Apis {
 impl Apis {
     /// Asks the server, in two requests.
     pub async fn read(server: &Server) -> Result<Self, Error> {
-        let client = server.client();
-        let core = server.call(client.list_core_api_versions_aggregated()).await?;
-        let named = server.call(client.list_api_groups_aggregated()).await?;
         let mut apis = Self::default();
-        core.items.iter().chain(&named.items).for_each(|group| apis.add(group));
+        server.call(groups(&server.client(), "")).await?.iter().for_each(|group| apis.add(group));
         if apis.kinds.is_empty() {
             return Err(Error::Unreachable("it has no aggregated discovery; Kubernetes 1.27 or later has".into()));
         }
@@ -112,6 +109,22 @@ impl Apis {
     }
 }
 
+/// The API groups of the server at the path `root`, the core group first and the rest by preference.
+pub async fn groups(client: &Client, root: &str) -> kube::Result<Vec<APIGroupDiscovery>> {
+    let mut groups = Vec::new();
+    for path in ["api", "apis"] {
+        let request = http::Request::get(format!("{root}/{path}")).header("accept", ACCEPT_AGGREGATED_DISCOVERY_V2);
+        let text = client.request_text(request.body(Vec::new()).map_err(kube::Error::HttpError)?).await?;
+        groups.extend(parse_groups(&text).map_err(kube::Error::SerdeError)?);
+    }
+    Ok(groups)
+}
+
+/// An aggregated API that lists a subresource without its parent gets a parent whose verbs are null, which kube refuses.
+fn parse_groups(text: &str) -> serde_json::Result<Vec<APIGroupDiscovery>> {
+    Ok(serde_json::from_str::<APIGroupDiscoveryList>(&text.replace(r#""verbs":null"#, r#""verbs":[]"#))?.items)
+}
+
 /// Hands `handle` the server's kinds once they are known, and again whenever they change. Never ends.
 pub async fn follow(server: &Server, mut handle: impl FnMut(Arc<Apis>)) {
     let crds_changed = Notify::new();
@@ -153,6 +166,13 @@ mod tests {
         let mut apis = Apis::default();
         apis.add(&serde_json::from_value(json!({"metadata": {"name": "example.test"}, "versions": versions})).unwrap());
         apis
+    }
+
+    #[test]
+    fn a_resource_without_verbs_does_not_hide_the_others() {
+        let resources = json!([{"resource": "consoles", "verbs": null}, {"resource": "widgets", "verbs": ["get"]}]);
+        let groups = parse_groups(&json!({"items": [{"versions": [{"resources": resources}]}]}).to_string());
+        assert_eq!(groups.unwrap()[0].versions[0].resources[1].verbs, ["get"]);
     }
 
     #[test]
