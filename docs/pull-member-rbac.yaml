@@ -11,7 +11,6 @@ rules:
 - {apiGroups: [cluster.karmada.io], resources: [clusters], verbs: [create]}
 - {apiGroups: [cluster.karmada.io], resources: [clusters], resourceNames: ["MEMBER"], verbs: [get, list, watch, patch]}
 - {apiGroups: [cluster.karmada.io], resources: [clusters/status], resourceNames: ["MEMBER"], verbs: [update, patch]}
-- {apiGroups: [proxy.pennant.dev], resources: [clusters/tunnel], resourceNames: ["MEMBER"], verbs: [get, create]}
 - {apiGroups: [config.karmada.io], resources: ["*"], verbs: [get, list, watch]}
 - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list, watch]}
 ---

@@ -18,6 +18,9 @@ pub const WEBHOOK: &str = "system:pennant:webhook";
 /// Each user with its groups. The Pull agent is not here: it registers for a certificate.
 const USERS: [(&str, &str); 4] = [(ADMIN, "system:masters"), (SCHEDULER, ""), (PUSH_AGENT, ""), (WEBHOOK, "")];
 
+/// The name under which the hub calls the member proxy.
+const PROXY_NAME: &str = "pennant-webhook.karmada-system.svc";
+
 #[derive(Serialize, Deserialize)]
 pub struct Credentials {
     pub ca: String,
@@ -39,7 +42,7 @@ impl Credentials {
         let authority_key = KeyPair::generate()?;
         write_whole(&pki.join("ca.key"), authority_key.serialize_pem())?;
         let authority = CertifiedIssuer::self_signed(authority, authority_key)?;
-        let mut serving = CertificateParams::new(["127.0.0.1".to_owned(), "localhost".to_owned()])?;
+        let mut serving = CertificateParams::new(["127.0.0.1", "localhost", PROXY_NAME].map(str::to_owned))?;
         serving.distinguished_name.push(DnType::CommonName, "front-proxy-client");
         serving.use_authority_key_identifier_extension = true;
         let key = KeyPair::generate()?;

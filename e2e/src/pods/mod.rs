@@ -1,6 +1,7 @@
 //! The life of an install, with a real kubelet. The cluster is both the host and the member.
 
 mod manual;
+mod proxy;
 mod site;
 mod traffic;
 
@@ -40,6 +41,7 @@ pub async fn check(options: Options) -> Result<()> {
     let site = &Site::open(options.kubeconfig, options.image).await?;
     step("install, join and propagate as the manual says", install(site)).await?;
     let copy = site.host.get(DEMO).await?;
+    step("logs, exec and port-forward reach a Push member", proxy::check(site, "member1")).await?;
 
     // These fill the wait for the certificates, and must not interrupt the traffic either.
     let meanwhile = async {
@@ -49,13 +51,16 @@ pub async fn check(options: Options) -> Result<()> {
     };
     step("certificates expire under traffic", traffic::during(site, renewal(site, options.lifetime, meanwhile)))
         .await?;
+    step("the proxy works with the renewed certificates", proxy::reaches(site, "member1")).await?;
     step("the hub survives its etcd pod", etcd_restart(site)).await?;
     step("a reinstall resumes the hub", reinstall(site)).await?;
     let survivor = site.host.get(DEMO).await?;
     for field in ["uid", "generation"] {
         ensure!(survivor["metadata"][field] == copy["metadata"][field], "the member's Deployment was touched");
     }
-    step("a Pull member joins as the manual says", pull_member(site)).await
+    step("a Pull member joins as the manual says", pull_member(site)).await?;
+    step("pennantctl init adds a webhook replica", init(site)).await?;
+    step("logs, exec and port-forward reach a Pull member", proxy::check(site, "member2")).await
 }
 
 async fn step(name: &str, work: impl Future<Output = Result<()>>) -> Result<()> {
@@ -196,6 +201,9 @@ async fn more_installs(site: &Site) -> Result<()> {
     site.edit("second", json!({"suspend": true})).await?;
     site.create("third", json!({"externalHub": {"kubeconfigSecretRef": {"name": "second-admin-kubeconfig"}}})).await?;
     site.ready("third").await?;
+    let proxy = hub.get("/api/v1/namespaces/karmada-system/services/pennant-webhook").await?;
+    ensure!(proxy["spec"]["externalName"] == "third-webhook.pennant-system.svc", "the external hub has {proxy}");
+    eventually(PATIENCE, || hub.get("/apis/proxy.pennant.dev/v1alpha1")).await?;
     site.host.delete(&site::path("third")).await?;
     site.host.delete(&site::path("second")).await
 }
@@ -228,6 +236,16 @@ async fn reinstall(site: &Site) -> Result<()> {
     ensure!(after["data"] == before["data"], "the hub's data is gone");
     site.ready("main").await?;
     traffic::round(site).await
+}
+
+async fn init(site: &Site) -> Result<()> {
+    let data = tempfile::tempdir()?;
+    run(Command::new("pennantctl").args(["init", "--set=pennant.spec.webhook.replicas=2", "--data"]).arg(data.path()))
+        .await?;
+    ensure!(site.pods("main", "webhook").await?.len() == 2, "it has not waited for the second replica");
+    let saved = std::fs::read_to_string(data.path().join("karmada-apiserver.config"))?;
+    ensure!(saved.contains("https://main-apiserver.pennant-system.svc"), "the kubeconfig is not the hub's");
+    Ok(())
 }
 
 async fn pull_member(site: &Site) -> Result<()> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use base64::{Engine, engine::general_purpose::STANDARD as BASE64};
 use serde_json::{Value, json};
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 use tokio::process::Command;
 
 use super::manual;
@@ -76,6 +76,10 @@ impl Site {
 
     /// A new connection with the administrator's current certificate, through the hub's node port.
     pub async fn hub(&self, install: &str) -> Result<Server> {
+        Server::connect(self.hub_kubeconfig(install).await?.path()).await
+    }
+
+    pub async fn hub_kubeconfig(&self, install: &str) -> Result<NamedTempFile> {
         let secret = self.get("secrets", &format!("{install}-admin-kubeconfig")).await?;
         let mut kubeconfig: Value =
             serde_json::from_slice(&BASE64.decode(secret["data"]["kubeconfig"].as_str().unwrap_or_default())?)?;
@@ -83,7 +87,7 @@ impl Site {
         kubeconfig["clusters"][0]["cluster"]["server"] = format!("https://{}:{port}", self.node_address).into();
         let file = tempfile::Builder::new().prefix("hub.").tempfile_in(&self.home)?;
         std::fs::write(&file, kubeconfig.to_string())?;
-        Server::connect(file.path()).await
+        Ok(file)
     }
 
     /// What lets [`Site::hub`] in.

@@ -14,6 +14,7 @@ mod monitoring;
 mod operator;
 mod outages;
 mod processes;
+mod proxy;
 mod pull;
 mod retention;
 mod sharing;
@@ -34,6 +35,7 @@ fn main() -> std::process::ExitCode {
         ("operator", operator::tests()),
         ("outages", outages::tests()),
         ("processes", processes::tests()),
+        ("proxy", proxy::tests()),
         ("pull", pull::tests()),
         ("retention", retention::tests()),
         ("sharing", sharing::tests()),

@@ -15,6 +15,7 @@ mod pull;
 mod push;
 mod registration;
 mod report;
+mod tunnel;
 mod withdraw;
 
 use std::path::PathBuf;
@@ -71,6 +72,7 @@ pub async fn run(options: Options, process: Process) -> anyhow::Result<()> {
             };
             let Some(joined) = process.shutdown().run_until_cancelled(join).await else { return Ok(()) };
             let (agent, keeper) = joined?;
+            tunnel::offer(agent.hub.clone(), name, options.kubeconfig.as_deref()).await?;
             pull::run(agent, member, description, keeper, &process).await
         }
         None => {

@@ -2,14 +2,22 @@
 
 mod access;
 mod cluster;
+mod columns;
+mod get;
+mod install;
 mod interpret;
 #[allow(dead_code)]
 mod kubectl;
 #[allow(dead_code)]
 mod manifest;
 mod output;
+mod passthrough;
+mod places;
 mod token;
+mod version;
 
+use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -46,18 +54,36 @@ enum Command {
     Taint(cluster::taint::Options),
     /// Check Lua customizations, or run one of their scripts on files
     Interpret(interpret::Options),
+    /// List objects on the hub and in members, with the cluster of each
+    Get(get::Options),
+    #[command(flatten)]
+    Kubectl(passthrough::Verb),
+    /// Install or upgrade a control plane on a host cluster
+    Init(install::init::Options),
+    /// Remove a control plane from its host cluster; its data stays
+    Deinit(install::deinit::Options),
+    /// Print the versions of this program and of the hub
+    Version(version::Options),
     /// Print a completion script for a shell
     Completion { shell: clap_complete::Shell },
 }
 
 fn main() -> ExitCode {
-    let Arguments { command, access } = Arguments::parse();
+    let Arguments { command, access } = Arguments::parse_from(arguments());
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let outcome = runtime.map_err(anyhow::Error::from).and_then(|runtime| runtime.block_on(run(command, &access)));
     outcome.unwrap_or_else(|error| {
         output::warn(format_args!("error: {error:#}"));
         ExitCode::FAILURE
     })
+}
+
+/// kubectl runs a plugin by its file's name, which is not what its user types.
+fn arguments() -> impl Iterator<Item = OsString> {
+    let mut arguments = std::env::args_os();
+    let is_plugin = |program: &OsString| Path::new(program).ends_with("kubectl-pennant");
+    let program = arguments.next().map(|program| if is_plugin(&program) { "kubectl pennant".into() } else { program });
+    program.into_iter().chain(arguments)
 }
 
 async fn run(command: Command, access: &Access) -> anyhow::Result<ExitCode> {
@@ -71,6 +97,11 @@ async fn run(command: Command, access: &Access) -> anyhow::Result<ExitCode> {
         Command::Uncordon(options) => return cluster::taint::uncordon(options, access).await,
         Command::Taint(options) => return cluster::taint::run(options, access).await,
         Command::Interpret(options) => return interpret::run(options, access).await,
+        Command::Get(options) => return get::run(options, access).await,
+        Command::Kubectl(verb) => return passthrough::run(verb, access).await,
+        Command::Init(options) => return install::init::run(options, access).await,
+        Command::Deinit(options) => return install::deinit::run(options, access).await,
+        Command::Version(options) => return version::run(options, access).await,
         Command::Completion { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "pennantctl", &mut script);

@@ -2,10 +2,18 @@
 
 use std::fmt::Display;
 use std::io::{Write, stderr, stdout};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+static CLOSED: AtomicBool = AtomicBool::new(false);
 
 /// A line of the result.
 pub fn say(line: impl Display) {
-    let _ = writeln!(stdout().lock(), "{line}");
+    CLOSED.fetch_or(writeln!(stdout().lock(), "{line}").is_err(), Ordering::Relaxed);
+}
+
+/// Whether the result's reader has gone, for a command that would otherwise never end.
+pub fn is_closed() -> bool {
+    CLOSED.load(Ordering::Relaxed)
 }
 
 /// A line for the person: progress, a warning or an error.

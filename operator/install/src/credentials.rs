@@ -159,7 +159,8 @@ impl Writer<'_> {
     }
 
     fn webhook_serving(&mut self, keys: &Keys) -> Result<(), rcgen::Error> {
-        let serving = self.serving(Component::Webhook, &self.install.webhook_url());
+        let mut serving = self.serving(Component::Webhook, &self.install.webhook_url());
+        serving.names.push(pennant_webhook::aggregated::server_name());
         let secret = self.install.credentials_secret(Component::Webhook);
         self.certificate("webhook", (&secret, "server"), &keys.hub, &serving).map(drop)
     }

@@ -1,5 +1,6 @@
 //! Makes an API server a hub, and keeps it one.
 
+mod proxy;
 mod rbac;
 mod task;
 
@@ -41,10 +42,10 @@ pub async fn prepare(client: &Client, applier: &mut Applier, webhook: &Webhook) 
     let first = admission.into_iter().chain([keys::SYSTEM_NAMESPACE, keys::CLUSTER_NAMESPACE].map(namespace));
     // Not built until the hub has answered, since an install whose hub is down tries every few seconds.
     let definitions = std::iter::once_with(pennant_crds::hub_crds).flatten().map(|crd| json!(crd));
-    for object in first.chain(definitions).chain(rbac::objects()) {
+    for object in first.chain(definitions).chain(rbac::objects()).chain(proxy::objects(webhook)) {
         install(client, applier, object).await?;
     }
-    Ok(())
+    proxy::tidy(client).await
 }
 
 /// Lets members join in Pull mode. `authorities` are those that `client` trusts the hub by, in DER.

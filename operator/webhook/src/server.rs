@@ -17,15 +17,16 @@ use kube::core::{
     DynamicObject,
     admission::{AdmissionResponse, AdmissionReview},
 };
-use pennant_runtime::{Process, metrics};
+use pennant_runtime::{Process, client, metrics};
 use prometheus::HistogramVec;
-use tracing::{info, warn};
+use tracing::info;
 
 use crate::{
+    aggregated::Aggregated,
     customizations,
     kind::Kind,
     review::{self, Request},
-    tls::{CertificateFiles, TlsListener},
+    tls::{CertificateFiles, Peer, TlsListener},
 };
 
 pub const DEFAULT_PATH: &str = "/default";
@@ -47,11 +48,11 @@ static REVIEWS: LazyLock<HistogramVec> = LazyLock::new(|| {
 
 #[derive(Debug, clap::Args)]
 pub struct Options {
-    /// The hub's kubeconfig. No rule reads the hub today, so the webhook answers whether or not the hub is up
+    /// The hub's kubeconfig, for the member proxy. Admission works without it, and whether or not the hub is up
     #[arg(long, value_name = "FILE")]
     pub hub_kubeconfig: Option<PathBuf>,
 
-    /// Where to serve admission reviews
+    /// Where to serve admission reviews and the member proxy
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8443")]
     pub listen: SocketAddr,
 
@@ -61,7 +62,11 @@ pub struct Options {
 
 /// Serves until shutdown, then finishes the reviews that are under way.
 pub async fn run(options: Options, process: Process) -> anyhow::Result<()> {
-    let listener = TlsListener::bind(options.listen, options.tls).await?;
+    let listener = TlsListener::bind(options.listen, options.tls.clone()).await?;
+    let aggregated = match &options.hub_kubeconfig {
+        Some(path) => Some(Aggregated::start(client::config(Some(path), None).await?, options.tls)?),
+        None => None,
+    };
     info!(address = %listener.local_addr()?, "serving admission reviews");
     process.set_ready();
 
@@ -69,7 +74,9 @@ pub async fn run(options: Options, process: Process) -> anyhow::Result<()> {
         .route(customizations::PATH, customizations::endpoint(options.hub_kubeconfig.as_deref()).await?)
         .route(DEFAULT_PATH, endpoint("default", review::default))
         .route(VALIDATE_PATH, endpoint("validate", review::validate))
-        .layer(DefaultBodyLimit::max(MAX_REVIEW_BYTES));
+        .layer(DefaultBodyLimit::max(MAX_REVIEW_BYTES))
+        .merge(aggregated.as_ref().map(|aggregated| aggregated.routes.clone()).unwrap_or_default())
+        .into_make_service_with_connect_info::<Peer>();
     let shutdown = process.shutdown();
     let serving = axum::serve(listener, routes).with_graceful_shutdown(shutdown.clone().cancelled_owned());
     let overdue = async {
@@ -78,7 +85,10 @@ pub async fn run(options: Options, process: Process) -> anyhow::Result<()> {
     };
     tokio::select! {
         served = serving => served?,
-        () = overdue => warn!("closing connections whose requests never finished"),
+        () = overdue => info!("closing the connections that are still in use"),
+    }
+    if let Some(aggregated) = aggregated {
+        aggregated.stop().await;
     }
     Ok(())
 }

@@ -3,11 +3,19 @@
 use std::{io, net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::Context;
-use axum::serve::Listener;
+use axum::{
+    extract::connect_info::Connected,
+    serve::{IncomingStream, Listener},
+};
 use rustls::{
-    ServerConfig,
-    crypto::{CryptoProvider, ring},
-    pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
+    DigitallySignedStruct, DistinguishedName, ServerConfig, SignatureScheme,
+    client::{danger::HandshakeSignatureValid, verify_server_name},
+    crypto::{self, CryptoProvider, WebPkiSupportedAlgorithms, ring},
+    pki_types::{CertificateDer, PrivateKeyDer, UnixTime, pem::PemObject},
+    server::{
+        ParsedCertificate,
+        danger::{ClientCertVerified, ClientCertVerifier},
+    },
 };
 use tokio::{
     net::{TcpListener, TcpStream},
@@ -41,6 +49,11 @@ impl CertificateFiles {
         let read = |flag, path: &PathBuf| std::fs::read(path).with_context(|| format!("{flag} {}", path.display()));
         Ok(Pem { certificate: read("--tls-cert", &self.certificate)?, key: read("--tls-key", &self.key)? })
     }
+
+    pub fn is_for(&self, host: &str) -> anyhow::Result<bool> {
+        let certificate = CertificateDer::from_pem_slice(&self.read()?.certificate)?;
+        Ok(verify_server_name(&ParsedCertificate::try_from(&certificate)?, &host.try_into()?).is_ok())
+    }
 }
 
 impl Pem {
@@ -51,7 +64,7 @@ impl Pem {
         let key = PrivateKeyDer::from_pem_slice(&self.key).ok().context("--tls-key holds no private key in PEM")?;
         let config = ServerConfig::builder_with_provider(provider())
             .with_safe_default_protocol_versions()?
-            .with_no_client_auth()
+            .with_client_cert_verifier(Arc::new(AnyClient(provider().signature_verification_algorithms)))
             .with_single_cert(chain, key)
             .context("--tls-key is not a usable key for --tls-cert")?;
         Ok(Arc::new(config).into())
@@ -59,8 +72,65 @@ impl Pem {
 }
 
 #[expect(deprecated, reason = "ring has no post-quantum key exchange, but it is what the clients here are built on")]
-fn provider() -> Arc<CryptoProvider> {
+pub fn provider() -> Arc<CryptoProvider> {
     Arc::new(ring::default_provider())
+}
+
+/// The other end of a connection. It holds the key of its first certificate, but nobody has vouched for that yet.
+#[derive(Clone)]
+pub struct Peer {
+    pub certificates: Arc<[CertificateDer<'static>]>,
+}
+
+impl Connected<IncomingStream<'_, TlsListener>> for Peer {
+    fn connect_info(stream: IncomingStream<'_, TlsListener>) -> Self {
+        Self { certificates: stream.io().get_ref().1.peer_certificates().unwrap_or_default().into() }
+    }
+}
+
+/// Asks for a certificate and leaves judging it to the routes, so that admission works with any or none.
+#[derive(Debug)]
+struct AnyClient(WebPkiSupportedAlgorithms);
+
+impl ClientCertVerifier for AnyClient {
+    fn client_auth_mandatory(&self) -> bool {
+        false
+    }
+
+    fn root_hint_subjects(&self) -> &[DistinguishedName] {
+        &[]
+    }
+
+    fn verify_client_cert(
+        &self,
+        _: &CertificateDer<'_>,
+        _: &[CertificateDer<'_>],
+        _: UnixTime,
+    ) -> Result<ClientCertVerified, rustls::Error> {
+        Ok(ClientCertVerified::assertion())
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        crypto::verify_tls12_signature(message, certificate, signature, &self.0)
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        crypto::verify_tls13_signature(message, certificate, signature, &self.0)
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        self.0.supported_schemes()
+    }
 }
 
 pub struct TlsListener {

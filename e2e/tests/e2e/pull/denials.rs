@@ -130,12 +130,6 @@ async fn agent_rights(run: Run) -> Result<()> {
     for path in [format!("{}/any", works(PULL_MEMBER)), format!("{CLUSTERS}/member1/status"), IDENTITY.to_owned()] {
         forbidden(&path, agent.patch(&path, &json!({})).await)?;
     }
-    for (cluster, allowed) in [(PULL_MEMBER, true), ("member1", false)] {
-        let tunnel = json!({"group": "proxy.pennant.dev", "resource": "clusters", "subresource": "tunnel", "name": cluster, "verb": "get"});
-        let review = json!({"spec": {"resourceAttributes": tunnel}});
-        let review = agent.create("/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", &review).await?;
-        ensure!(review["status"]["allowed"] == allowed, "the tunnel of {cluster}: {review}");
-    }
 
     for (name, want) in [("member1", "only its own certificate"), (PULL_MEMBER, "exactly an agent's subject")] {
         Request::first(name, "id", json!({}))?.expect_denial(&run, &agent, want).await?;

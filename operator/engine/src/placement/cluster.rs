@@ -44,13 +44,16 @@ impl From<&pennant_crds::cluster::Cluster> for Cluster {
             .flat_map(|api| api.resources.iter().map(|resource| api_hash(&api.group_version, &resource.kind)))
             .collect();
         apis.sort_unstable();
+        // It changes as the member proxy is used, which is no reason to render the cluster's templates again.
+        let mut annotations = metadata.annotations.clone().unwrap_or_default();
+        annotations.remove(pennant_crds::keys::TUNNEL_TICKET);
         let summary = status.and_then(|status| status.resource_summary.as_ref());
         Self {
             name: metadata.name.clone().unwrap_or_default(),
             ready: cluster.is_ready(),
             terminating: metadata.deletion_timestamp.is_some(),
             labels: metadata.labels.clone().unwrap_or_default(),
-            annotations: metadata.annotations.clone().unwrap_or_default(),
+            annotations,
             provider: given(&spec.provider),
             region: given(&spec.region),
             zones,

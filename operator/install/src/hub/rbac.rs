@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::install::Component;
 
 const RBAC: &str = "rbac.authorization.k8s.io";
-const READ: &[&str] = &["get", "list", "watch"];
+pub const READ: &[&str] = &["get", "list", "watch"];
 const WRITE: &[&str] = &["get", "list", "watch", "create", "update", "patch"];
 
 /// What it takes to join in Pull mode: anyone may read the hub's authority, a token may ask for a certificate, and the
@@ -70,11 +70,11 @@ pub fn objects() -> Vec<Value> {
     .concat()
 }
 
-fn rule(group: &str, resources: &[&str], verbs: &[&str]) -> Value {
+pub fn rule(group: &str, resources: &[&str], verbs: &[&str]) -> Value {
     json!({"apiGroups": [group], "resources": resources, "verbs": verbs})
 }
 
-fn named(name: &str, mut rule: Value) -> Value {
+pub fn named(name: &str, mut rule: Value) -> Value {
     rule["resourceNames"] = json!([name]);
     rule
 }
@@ -85,7 +85,7 @@ fn grant(component: Component, namespace: Option<&str>, rules: &[Value]) -> [Val
     bind(&user, namespace, rules, ("User", &user))
 }
 
-fn bind(name: &str, namespace: Option<&str>, rules: &[Value], (subject_kind, subject): (&str, &str)) -> [Value; 2] {
+pub fn bind(name: &str, namespace: Option<&str>, rules: &[Value], (subject_kind, subject): (&str, &str)) -> [Value; 2] {
     let api_version = format!("{RBAC}/v1");
     let (kind, metadata) = match namespace {
         Some(namespace) => ("Role", json!({"name": name, "namespace": namespace})),

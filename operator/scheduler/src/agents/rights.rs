@@ -46,7 +46,6 @@ pub async fn provide(hub: &Server, name: &str) -> anyhow::Result<Progress> {
     let everywhere = [
         rule("cluster.karmada.io", "clusters", &[name], &["get", "list", "watch", "patch"]),
         rule("cluster.karmada.io", "clusters/status", &[name], &["update", "patch"]),
-        rule("proxy.pennant.dev", "clusters/tunnel", &[name], &["get", "create"]),
         rule("config.karmada.io", "*", &[], READ),
         rule("apiextensions.k8s.io", "customresourcedefinitions", &[], READ),
         rule("certificates.k8s.io", "certificatesigningrequests", &[], &["create", "get"]),
