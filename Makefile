@@ -19,7 +19,7 @@ LINTERS := "$$PENNANT_TOOLS"/lint
 # Lists in e2e/tools that the tests need.
 TEST_TOOLS := fleet monitoring
 
-.PHONY: build tools up down conformance bench test-build test e2e e2e-pods alerts lint crds
+.PHONY: build tools up down conformance bench bench-ctl test-build test e2e e2e-pods alerts lint crds
 
 build:
 	cargo build --locked --workspace --profile $(PROFILE)
@@ -40,6 +40,9 @@ conformance: tools build
 
 bench: tools build
 	@$(E2E) bench $${DIR:+"$$DIR"} --pennant $(BIN)/pennant $(if $(COUNT),--count $(COUNT)) $(if $(SCENARIO),--scenario $(SCENARIO)) $(if $(VERBOSE),--verbose) $(if $(RETAIN),--retain)
+
+bench-ctl: tools build
+	@$(E2E) bench-ctl $${DIR:+"$$DIR"} --pennant $(BIN)/pennant $(if $(COUNT),--count $(COUNT))
 
 # With the tests' features, so that the binaries under test and the tests share one build of each dependency.
 test-build:

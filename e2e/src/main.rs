@@ -23,6 +23,8 @@ enum Command {
     Conformance(conformance::Options),
     /// Measure a control plane.
     Bench(bench::Options),
+    /// Measure pennantctl beside kubectl.
+    BenchCtl(bench::ctl::Options),
     /// Measure an agent's memory for a member with many nodes and pods.
     Footprint(pennant_e2e::footprint::Options),
     /// Take an install through its life, on a throwaway cluster that runs real pods.
@@ -64,6 +66,7 @@ async fn run(command: Command) -> Result<()> {
         Command::Restart { dir } => fleet::restart(&dir).await,
         Command::Conformance(options) => conformance::play_all(options).await,
         Command::Bench(options) => bench::measure(options).await,
+        Command::BenchCtl(options) => bench::ctl::measure(options).await,
         Command::Footprint(options) => pennant_e2e::footprint::measure(options).await,
         Command::Pods(options) => pennant_e2e::pods::check(options).await,
         Command::Simulate { kubeconfig } => simulator::simulate(&kubeconfig).await,

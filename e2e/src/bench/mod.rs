@@ -1,5 +1,6 @@
 //! The life of many Deployments on a bare fleet, whichever control plane drives it. `docs/performance.md` has the method.
 
+pub mod ctl;
 mod meter;
 mod observer;
 mod relay;
@@ -7,7 +8,7 @@ mod scenarios;
 mod trial;
 
 use std::{
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -57,13 +58,23 @@ pub struct Options {
 }
 
 pub async fn measure(options: Options) -> Result<()> {
-    let own_dir = options.programs.e2e.with_file_name("bench-fleet");
+    on_fleet(options.dir.as_deref(), &options.programs, async |suite, started| play(suite, &options, started).await)
+        .await
+}
+
+/// Measures on the fleet in `dir` or on a new one, and cleans up however that ends.
+async fn on_fleet(
+    dir: Option<&Path>,
+    programs: &Programs,
+    measure: impl AsyncFnOnce(&Arc<Suite>, &mut Option<Run>) -> Result<()>,
+) -> Result<()> {
+    let own_dir = programs.e2e.with_file_name("bench-fleet");
     let work = async {
-        let fleet = match &options.dir {
+        let fleet = match dir {
             Some(dir) => Fleet::open(dir).await?,
             None => {
                 fleet::down(&own_dir).await?;
-                let programs = options.programs.clone();
+                let programs = programs.clone();
                 fleet::up(&own_dir, &fleet::Options { shape: Shape::BARE, kubernetes_only: false, programs }).await?
             }
         };
@@ -73,9 +84,9 @@ pub async fn measure(options: Options) -> Result<()> {
     let outcome = tokio::select! {
         biased;
         error = interrupted() => Err(error),
-        outcome = async { play(&work.await?, &options, &mut started).await } => outcome,
+        outcome = async { measure(&work.await?, &mut started).await } => outcome,
     };
-    match (&options.dir, started) {
+    match (dir, started) {
         (None, _) => drop(fleet::down(&own_dir).await?),
         (_, Some(run)) => run.sweep().await,
         _ => {}

@@ -66,6 +66,7 @@ fn api_server(plan: &Plan, name: &str, port: u16) -> Recipe {
         plan.file_flag("client-ca-file", "pki/ca.crt"),
         plan.file_flag("token-auth-file", "pki/tokens.csv"),
         "--authorization-mode=RBAC".into(),
+        "--allow-privileged=true".into(),
         plan.file_flag("service-account-key-file", "pki/tls.pub"),
         plan.file_flag("service-account-signing-key-file", "pki/tls.key"),
         "--service-account-issuer=https://kubernetes.default.svc".into(),

@@ -1,6 +1,7 @@
 //! The end-to-end tests: every conformance case, and a module for each topic that needs Rust.
 
 mod admission;
+mod apply;
 mod budget;
 mod chart;
 mod clusters;
@@ -23,6 +24,7 @@ mod waiting;
 fn main() -> std::process::ExitCode {
     harness::main(vec![
         ("admission", admission::tests()),
+        ("apply", apply::tests()),
         ("budget", budget::tests()),
         ("chart", chart::tests()),
         ("clusters", clusters::tests()),

@@ -1,7 +1,7 @@
 //! `get`, across the hub and members.
 
 mod fetch;
-mod kinds;
+pub mod kinds;
 mod print;
 mod watch;
 

@@ -1,18 +1,19 @@
 //! The command line of Pennant: flags and wiring only.
 
 mod access;
+mod apply;
 mod cluster;
 mod columns;
+mod delete;
 mod get;
 mod install;
 mod interpret;
-#[allow(dead_code)]
 mod kubectl;
-#[allow(dead_code)]
 mod manifest;
 mod output;
 mod passthrough;
 mod places;
+mod promote;
 mod token;
 mod version;
 
@@ -36,6 +37,12 @@ struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Apply objects to the hub, and send them to members
+    Apply(apply::Options),
+    /// Delete objects from the hub, with their copies and their generated policies
+    Delete(delete::Options),
+    /// Bring an object that runs in a member under the hub, without restarting it
+    Promote(promote::Options),
     /// Register a Push member, or give one a new token
     Join(cluster::join::Options),
     /// Remove a Push member
@@ -88,6 +95,9 @@ fn arguments() -> impl Iterator<Item = OsString> {
 
 async fn run(command: Command, access: &Access) -> anyhow::Result<ExitCode> {
     match command {
+        Command::Apply(options) => return apply::run(options, access).await,
+        Command::Delete(options) => return delete::run(options, access).await,
+        Command::Promote(options) => return promote::run(options, access).await,
         Command::Join(options) => return cluster::join::run(options, access).await,
         Command::Unjoin(options) => return cluster::unjoin::run(options, access).await,
         Command::Token(options) => return token::run(options, access).await,

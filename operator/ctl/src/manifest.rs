@@ -1,6 +1,7 @@
 //! The objects in files, folders, standard input, URLs and kustomizations, read as kubectl reads them.
 
 mod documents;
+mod selector;
 mod yaml;
 
 use std::fmt;
@@ -15,6 +16,7 @@ use serde_json::Value;
 use ureq::tls::{RootCerts, TlsConfig};
 use walkdir::WalkDir;
 
+pub use self::selector::Selector;
 use crate::kubectl;
 
 /// For all of a command's input together.
@@ -81,6 +83,12 @@ impl Sources {
             }
         }
         Ok(reader.documents)
+    }
+
+    /// The objects with these labels, each after its origin.
+    pub async fn select(&self, selector: &Selector) -> anyhow::Result<Vec<(String, Value)>> {
+        let selected = self.read().await?.into_iter().filter(|document| selector.matches(&document.object));
+        Ok(selected.map(|Document { object, origin }| (origin.to_string(), object)).collect())
     }
 }
 

@@ -16,6 +16,11 @@ pub fn is_closed() -> bool {
     CLOSED.load(Ordering::Relaxed)
 }
 
+/// A result that brings its own line ends.
+pub fn verbatim(bytes: &[u8]) {
+    let _ = stdout().write_all(bytes).and_then(|()| stdout().flush());
+}
+
 /// A line for the person: progress, a warning or an error.
 pub fn warn(line: impl Display) {
     let _ = writeln!(stderr().lock(), "{line}");

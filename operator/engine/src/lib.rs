@@ -16,3 +16,9 @@ mod labels;
 pub fn fnv1a(text: &str) -> u32 {
     text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }
+
+/// FNV-1a in decimal, with each digit swapped so that the result spells no word.
+pub fn karmada_hash(text: &str) -> String {
+    let hash = fnv1a(text);
+    hash.to_string().bytes().map(|digit| char::from(b"456789bcdf"[usize::from(digit - b'0')])).collect()
+}

@@ -26,7 +26,8 @@ fn is_name(text: &str) -> bool {
     text.len() <= 63 && is_word(text, |c| c.is_ascii_alphanumeric(), "-_.")
 }
 
-fn is_domain(text: &str) -> bool {
+/// Also the syntax of most objects' names.
+pub fn is_domain(text: &str) -> bool {
     text.len() <= 253
         && text.split('.').all(|part| is_word(part, |c| c.is_ascii_lowercase() || c.is_ascii_digit(), "-"))
 }

@@ -1,5 +1,6 @@
 //! Names of bindings and Works: Karmada's where that is valid and free, otherwise one that cannot collide.
 
+use pennant_engine::karmada_hash;
 use pennant_runtime::hash::Hash;
 use pennant_runtime::object::ObjectId;
 
@@ -21,12 +22,6 @@ pub fn work(template: &ObjectId, is_free: impl Fn(&str) -> bool) -> String {
 
 fn stem(template: &ObjectId) -> String {
     template.key.name.to_lowercase().replace(':', ".")
-}
-
-/// FNV-1a in decimal, with each digit swapped so that the result spells no word.
-fn karmada_hash(text: &str) -> String {
-    let hash = pennant_engine::fnv1a(text);
-    hash.to_string().bytes().map(|digit| char::from(b"456789bcdf"[usize::from(digit - b'0')])).collect()
 }
 
 fn choose(karmadas: String, template: &ObjectId, is_free: impl Fn(&str) -> bool) -> String {
