@@ -132,9 +132,9 @@ async fn create(hub: &Server, options: Create, access: &Access) -> anyhow::Resul
 }
 
 async fn hash(hub: &Server) -> anyhow::Result<CaHash> {
-    let bundle = authority::published(hub).await.context("check that the kubeconfig is the hub's")?;
-    let first = CaHash::each(&bundle).next().map(|(hash, _)| hash);
-    first.context("the hub publishes no authority; give the operator a kubeconfig with certificate-authority-data")
+    let advice = "check that the kubeconfig is the hub's, and that the operator's has certificate-authority-data";
+    let bundle = authority::published(hub).await.context(advice)?;
+    CaHash::each(&bundle).next().map(|(hash, _)| hash).context("the hub publishes no certificate as its authority")
 }
 
 async fn list(hub: &Server) -> anyhow::Result<()> {

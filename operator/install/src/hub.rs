@@ -50,7 +50,9 @@ pub async fn prepare(client: &Client, applier: &mut Applier, webhook: &Webhook) 
 
 /// Lets members join in Pull mode. `authorities` are those that `client` trusts the hub by, in DER.
 pub async fn open_enrollment(client: &Client, applier: &mut Applier, authorities: &[Vec<u8>]) -> anyhow::Result<()> {
-    for object in rbac::enrollment().into_iter().chain([pennant_enrollment::authority::config_map(authorities)]) {
+    // A kubeconfig that names no authority is no reason to withdraw the published one.
+    let published = (!authorities.is_empty()).then(|| pennant_enrollment::authority::config_map(authorities));
+    for object in rbac::enrollment().into_iter().chain(published) {
         install(client, applier, object).await?;
     }
     Ok(())

@@ -231,11 +231,21 @@ async fn own(guest: &Guest) -> Result<()> {
     let token = guest.write("token", new_token(run, &format!("--replace {name}")).await?)?;
     let bootstrap =
         [format!("--hub-url={url}"), format!("--hub-ca-hash={hash}"), format!("--hub-token-file={}", token.display())];
-    guest.start(AGENTS[0], arguments(&bootstrap), None).await?;
+    let agent = guest.start(AGENTS[0], arguments(&bootstrap), None).await?;
     guest.cluster_has("uid: $same, labels: {pennant.dev/registration: {$re: .}}").await?;
     guest.delivers("token").await?;
     let earlier = Server::connect(&access).await?;
     super::until_allowed(&earlier, &super::works(name), false).await?;
+
+    // Deleting the Cluster shuts the agent out, though it still has the token.
+    agent.kill().await?;
+    forget(run, name).await?;
+    let agent = agent.recipe.ensure(run.fleet().dir()).await?;
+    eventually(30, || async {
+        ensure!(agent.log()?.contains("register with a new token: the token has been used"), "it gives no reason");
+        Ok(())
+    })
+    .await?;
     fleet::run(kubectl("delete").args(["--ignore-not-found", "--wait=false"])).await.map(drop)
 }
 

@@ -48,7 +48,15 @@ async fn token_rights(run: Run) -> Result<()> {
     // The API server remembers a good token for 10 s, and in that time it is the scheduler that refuses.
     let refusal = Request::first("nobody", "id", json!({}))?.send(&run, &holder).await?.err().unwrap_or_default();
     ensure!(refusal.contains("was deleted") || refusal.contains("401"), "a deleted token got {refusal:?}");
-    Ok(())
+
+    let brief = fleet::run(&mut ctl(&run, ["token", "create", "--ttl=1s", "--allow-names="])).await?;
+    let brief = as_token(&run, brief.trim()).await?;
+    eventually(60, || async {
+        let refusal = Request::first("nobody", "id", json!({}))?.send(&run, &brief).await?.err().unwrap_or_default();
+        ensure!(refusal.contains("has expired") || refusal.contains("401"), "an expired token got {refusal:?}");
+        Ok(())
+    })
+    .await
 }
 
 async fn token_requests(run: Run) -> Result<()> {

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 use pennant_crds::cluster::SyncMode;
 
-use super::account::{Account, MemberAccess};
+use super::account::{Account, MemberAccess, Reached};
 use super::{find, removal};
 use crate::access::Access;
 use crate::output::{say, warn};
@@ -14,38 +14,46 @@ use crate::output::{say, warn};
 #[group(skip)]
 pub struct Options {
     /// The name of the Cluster
-    name: String,
+    pub name: String,
     #[command(flatten)]
     member: MemberAccess,
     #[command(flatten)]
-    removal: removal::Options,
+    pub removal: removal::Options,
     /// Say what would happen, and change nothing
     #[arg(long)]
-    dry_run: bool,
+    pub dry_run: bool,
 }
 
-pub async fn run(Options { name, member, removal, dry_run }: Options, access: &Access) -> anyhow::Result<ExitCode> {
-    let hub = access.hub().await?;
-    let spec = find(&hub, &name).await?.map(|cluster| cluster.spec).unwrap_or_default();
-    ensure!(spec.sync_mode == SyncMode::Push, "Cluster {name} is in Pull mode; use unregister");
-    let member = match member.reach(&name, access).await {
-        Err(error) if removal.force => {
-            warn(format_args!("warning: {error:#}"));
-            None
+impl Options {
+    /// The member, if one is named. With `--force`, one that does not answer is left out.
+    pub(super) async fn reach(&self, access: &Access) -> anyhow::Result<Option<Reached>> {
+        match self.member.reach(&self.name, access).await {
+            Err(error) if self.removal.force => {
+                warn(format_args!("warning: {error:#}"));
+                Ok(None)
+            }
+            reached => reached.context("to go on without the member, add --force"),
         }
-        reached => reached.context("to go on without the member, add --force")?,
-    };
+    }
+}
+
+pub async fn run(options: Options, access: &Access) -> anyhow::Result<ExitCode> {
+    let Options { name, removal, dry_run, .. } = &options;
+    let hub = access.hub().await?;
+    let spec = find(&hub, name).await?.map(|cluster| cluster.spec).unwrap_or_default();
+    ensure!(spec.sync_mode == SyncMode::Push, "Cluster {name} is in Pull mode; use unregister");
+    let member = options.reach(access).await?;
     if let Some((member, id)) = member.as_ref().zip(spec.id) {
         ensure!(member.id == id, "that kubeconfig is for another cluster than {name}; give the member's, or none");
     }
-    if dry_run {
-        removal::preview(&hub, &name, &removal).await?;
+    if *dry_run {
+        removal::preview(&hub, name, removal).await?;
         return Ok(ExitCode::SUCCESS);
     }
 
     // The agent needs its access until it has released or deleted the last object.
-    removal::remove(&hub, &name, &removal).await?;
-    let account = Account::of(&hub, &name).await?;
+    removal::remove(&hub, name, removal).await?;
+    let account = Account::of(&hub, name).await?;
     match member {
         Some(member) => {
             if account.revoke(&member.server).await.context("cannot revoke the hub's access; unjoin again")? {

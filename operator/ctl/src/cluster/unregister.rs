@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use k8s_openapi::api::core::v1::Secret;
 use pennant_crds::cluster::{Cluster, SyncMode};
 use pennant_enrollment::Credentials;
@@ -10,8 +10,8 @@ use pennant_enrollment::authority::{self, CaHash};
 use pennant_install::standalone::Site;
 use pennant_runtime::server::Server;
 
-use super::account::{MemberAccess, Reached};
-use super::{find, register, removal};
+use super::account::Reached;
+use super::{find, register, removal, unjoin};
 use crate::access::Access;
 use crate::output::{say, warn};
 
@@ -19,42 +19,30 @@ use crate::output::{say, warn};
 #[group(skip)]
 #[command(after_help = "The agent is looked for in --namespace [default: pennant-member].")]
 pub struct Options {
-    /// The name of the Cluster
-    name: String,
     #[command(flatten)]
-    member: MemberAccess,
-    #[command(flatten)]
-    removal: removal::Options,
-    /// Say what would happen, and change nothing
-    #[arg(long)]
-    dry_run: bool,
+    leaving: unjoin::Options,
 }
 
-pub async fn run(Options { name, member, removal, dry_run }: Options, access: &Access) -> anyhow::Result<ExitCode> {
+pub async fn run(Options { leaving }: Options, access: &Access) -> anyhow::Result<ExitCode> {
+    let unjoin::Options { name, removal, dry_run, .. } = &leaving;
     let (hub, namespace) = (access.hub().await?, register::namespace(access)?);
-    let cluster = find(&hub, &name).await?;
+    let cluster = find(&hub, name).await?;
     ensure!(
         cluster.as_ref().is_none_or(|cluster| cluster.spec.sync_mode == SyncMode::Pull),
         "Cluster {name} is in Push mode; use unjoin"
     );
-    let member = match member.reach(&name, access).await {
-        Err(error) if removal.force => {
-            warn(format_args!("warning: {error:#}"));
-            None
-        }
-        reached => reached.context("to go on without the member, add --force")?,
-    };
+    let member = leaving.reach(access).await?;
     let agent = match &member {
-        Some(member) => find_agent(&hub, &name, cluster.as_ref(), member, namespace).await?,
+        Some(member) => find_agent(&hub, name, cluster.as_ref(), member, namespace).await?,
         None => None,
     };
-    if dry_run {
-        removal::preview(&hub, &name, &removal).await?;
+    if *dry_run {
+        removal::preview(&hub, name, removal).await?;
         return Ok(ExitCode::SUCCESS);
     }
 
     // The agent runs until it has released or deleted the last object.
-    removal::remove(&hub, &name, &removal).await?;
+    removal::remove(&hub, name, removal).await?;
     let Some((site, secret)) = agent else {
         let advice = match member {
             Some(_) => format!("register has deployed no agent in the member's namespace {namespace}"),

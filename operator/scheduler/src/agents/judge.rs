@@ -88,6 +88,10 @@ impl Application {
             return Err(format!("this cluster is already a member, as {}; remove that one first", twin.name_any()));
         }
         let Some(holder) = clusters.iter().find(|cluster| cluster.name_any() == *name) else {
+            // Such a token relies on the limits of the Cluster that it is for.
+            if terms.annotations.contains_key(keys::REPLACES) {
+                return Err(format!("the token {token_id} is for a Cluster that has gone; make another"));
+            }
             let mut cluster = description.new_cluster(name, member_id);
             cluster.spec.sync_mode = SyncMode::Pull;
             cluster.labels_mut().insert(keys::REGISTRATION.into(), id.clone());
@@ -149,6 +153,7 @@ mod tests {
             (Some(&plain), ["edge", "Pull", "", "old"], "is taken;"),
             (Some(&replacing), ["edge", "Pull", "me", "old"], "Ok(Replace"),
             (Some(&replacing), ["edge", "Pull", "", "old"], "Ok(Replace"),
+            (Some(&replacing), ["other", "Pull", "it", "old"], "has gone"),
             (Some(&replacing), ["edge", "Pull", "me", "later"], "is taken;"),
             (Some(&replacing), ["edge", "Pull", "it", "old"], "taken by another member"),
             (Some(&replacing), ["edge", "Push", "me", "old"], "taken by another member"),
