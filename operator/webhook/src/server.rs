@@ -48,7 +48,7 @@ static REVIEWS: LazyLock<HistogramVec> = LazyLock::new(|| {
 
 #[derive(Debug, clap::Args)]
 pub struct Options {
-    /// The hub's kubeconfig, for the member proxy. Admission works without it, and whether or not the hub is up
+    /// The hub's kubeconfig, for the member proxy and for comparing customizations. Other admission needs no hub
     #[arg(long, value_name = "FILE")]
     pub hub_kubeconfig: Option<PathBuf>,
 
