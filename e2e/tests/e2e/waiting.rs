@@ -10,14 +10,24 @@ use tokio::process::Command;
 
 use crate::harness::{Test, programs};
 
+const DIVIDED: &str = "weights: {member1: 1, member3: 1}";
+const COPIED: &str = "to: [member1, member3]";
+
 pub fn tests() -> Vec<Test> {
     vec![
         Test::parallel("kubectl_follows_a_deployment", |run| rollout(run, "Deployment")),
         Test::parallel("kubectl_follows_a_stateful_set", |run| rollout(run, "StatefulSet")),
         Test::parallel("kubectl_reports_a_missed_deadline", missed_deadline),
         Test::parallel("kubectl_waits_for_a_job", job),
-        Test::parallel("helm_waits_for_a_divided_deployment", |run| helm(run, "Deployment")),
-        Test::parallel("helm_waits_for_a_divided_stateful_set", |run| helm(run, "StatefulSet")),
+        Test::parallel("helm_waits_for_a_divided_deployment", |run| helm(run, "Deployment", DIVIDED, "--wait")),
+        Test::parallel("helm_waits_for_a_divided_stateful_set", |run| helm(run, "StatefulSet", DIVIDED, "--wait")),
+        Test::parallel("helm_waits_for_full_copies_of_a_deployment", |run| helm(run, "Deployment", COPIED, "--wait")),
+        Test::parallel("helm_waits_for_full_copies_of_a_stateful_set", |run| {
+            helm(run, "StatefulSet", COPIED, "--wait")
+        }),
+        Test::parallel("helm_waits_the_old_way_for_a_stateful_set", |run| {
+            helm(run, "StatefulSet", COPIED, "--wait=legacy")
+        }),
     ]
 }
 
@@ -89,14 +99,14 @@ async fn job(run: Run) -> Result<()> {
     wait_for_last(&run, &[&["kubectl", "wait", "--for=condition=Complete", "job/batch"]], before, last).await
 }
 
-async fn helm(run: Run, kind: &str) -> Result<()> {
+async fn helm(run: Run, kind: &str, placement: &str, wait: &str) -> Result<()> {
     let (web, chart) = (format!("{kind}/web"), tempfile::tempdir()?);
     std::fs::create_dir(chart.path().join("templates"))?;
     std::fs::write(chart.path().join("Chart.yaml"), "{apiVersion: v2, name: web, version: 1.0.0}")?;
     let workload = run.build(HUB, &web, &Default::default()).await?;
     std::fs::write(chart.path().join("templates/web.yaml"), workload.to_string())?;
 
-    run.steps(&format!("- apply: {{pp/p: {{select: [{kind}], weights: {{member1: 1, member3: 1}}}}}}")).await?;
+    run.steps(&format!("- apply: {{pp/p: {{select: [{kind}], {placement}}}}}")).await?;
     // The counts add up, but member3's controller has not said which spec they describe.
     let before = format!(
         "
@@ -105,8 +115,8 @@ async fn helm(run: Run, kind: &str) -> Result<()> {
 - expect: &counted {{{web}: {{status.readyReplicas: 2}}}}
 - hold: *counted
 ",
-        current = if kind == "StatefulSet" { "{currentReplicas: 1}" } else { "{}" }
+        current = if kind == "StatefulSet" { "{currentReplicas: $.spec.replicas}" } else { "{}" }
     );
     let last = format!("- {{patch: {{{web}: {{use: observed}}}}, in: member3}}");
-    wait_for_last(&run, &[&["helm", "install", "web", &chart.path().to_string_lossy(), "--wait"]], &before, &last).await
+    wait_for_last(&run, &[&["helm", "install", "web", &chart.path().to_string_lossy(), wait]], &before, &last).await
 }

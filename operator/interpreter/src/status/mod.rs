@@ -1,15 +1,16 @@
 //! Status in three steps: an agent reflects and judges its member's object, and the scheduler adds up the reports.
 
-mod condition;
-mod generation;
+pub mod condition;
+pub mod generation;
 mod job;
 mod load_balancer;
 mod phase;
 mod rollout;
-mod totals;
+mod scale;
+pub mod totals;
 
 use jiff::Timestamp;
-use pennant_crds::work::AggregatedStatusItem;
+use pennant_crds::work::{AggregatedStatusItem, Health};
 use serde_json::{Map, Value};
 
 use crate::fields::{count, is_unset, pick};
@@ -52,9 +53,7 @@ pub fn healthy(observed: &Value) -> bool {
 
 /// Edits the template's current status, so that what the hub's API server put there stays.
 pub fn aggregate(template: &Value, items: &[AggregatedStatusItem], now: Timestamp) -> Option<Value> {
-    let mut members: Vec<Member> = items.iter().map(Member::from).collect();
-    members.sort_by_key(|member| member.name);
-    let members = members.as_slice();
+    let members = &Member::sorted(items);
     let mut result = template["status"].as_object().cloned().unwrap_or_default();
     let status = &mut result;
 
@@ -65,7 +64,7 @@ pub fn aggregate(template: &Value, items: &[AggregatedStatusItem], now: Timestam
         Kind::DaemonSet => rollout::DAEMON_SET.aggregate(template, members, now, status),
         Kind::Job if !finished(template) => job::aggregate(members, now, status),
         Kind::CronJob => totals::aggregate_cron_job(members, status),
-        Kind::HorizontalPodAutoscaler => totals::AUTOSCALER.sum(members, status),
+        Kind::HorizontalPodAutoscaler => totals::AUTOSCALER.sum(members, scale::Scale::SUMS, status),
         Kind::PodDisruptionBudget => totals::aggregate_budget(template, members, status),
         Kind::Service if template["spec"]["type"] == "LoadBalancer" => load_balancer::aggregate(members, status),
         Kind::Ingress => load_balancer::aggregate(members, status),
@@ -82,29 +81,36 @@ pub fn finished(object: &Value) -> bool {
 }
 
 /// A template's status while it is being put together.
-type Status = Map<String, Value>;
+pub type Status = Map<String, Value>;
 
 /// One target cluster.
-struct Member<'a> {
-    name: &'a str,
-    applied: bool,
+pub struct Member<'a> {
+    pub name: &'a str,
+    pub applied: bool,
+    pub health: Health,
     /// What [`reflect`] gave there; null until the cluster has reported.
-    report: &'a Value,
+    pub report: &'a Value,
 }
 
-impl<'a> From<&'a AggregatedStatusItem> for Member<'a> {
-    fn from(item: &'a AggregatedStatusItem) -> Self {
-        Self { name: &item.cluster_name, applied: item.applied, report: item.status.as_ref().unwrap_or(&Value::Null) }
+impl<'a> Member<'a> {
+    pub fn sorted(items: &'a [AggregatedStatusItem]) -> Vec<Self> {
+        let member = |item: &'a AggregatedStatusItem| {
+            let report = item.status.as_ref().unwrap_or(&Value::Null);
+            Self { name: &item.cluster_name, applied: item.applied, health: item.health, report }
+        };
+        let mut members: Vec<_> = items.iter().map(member).collect();
+        members.sort_by_key(|member| member.name);
+        members
     }
 }
 
 /// Like `all`, except that having no members is never success.
-fn every(members: &[Member], test: impl Fn(&Member) -> bool) -> bool {
+pub fn every(members: &[Member], test: impl Fn(&Member) -> bool) -> bool {
     !members.is_empty() && members.iter().all(test)
 }
 
 /// Names the members that pass `test`, if any do, in a phrase that stays short in a large fleet.
-fn name_those(members: &[Member], test: impl Fn(&Member) -> bool) -> Option<String> {
+pub fn name_those(members: &[Member], test: impl Fn(&Member) -> bool) -> Option<String> {
     const SHOWN: usize = 5;
     let names: Vec<&str> = members.iter().filter(|member| test(member)).map(|member| member.name).collect();
     match names.len() {
@@ -115,7 +121,7 @@ fn name_those(members: &[Member], test: impl Fn(&Member) -> bool) -> Option<Stri
 }
 
 /// Sets a field, or omits it as the API server would if it is empty or zero.
-fn put(status: &mut Status, field: &str, value: impl Into<Value>) {
+pub fn put(status: &mut Status, field: &str, value: impl Into<Value>) {
     let value = value.into();
     if is_unset(&value) || value == 0 {
         status.remove(field);

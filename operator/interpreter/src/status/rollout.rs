@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::condition::{self, Condition};
+use super::scale::Scale;
 use super::totals::{Counts, total};
 use super::{Member, Status, every, generation, name_those, put};
 use crate::fields::count;
@@ -106,9 +107,11 @@ impl Rollout {
 
     /// Returns whether `observedGeneration` has caught up.
     fn sum(&self, template: &Value, members: &[Member], status: &mut Status) -> bool {
-        self.counts.sum(members, status);
+        let scale = Scale::of(template, total(members, DESIRED));
+        self.counts.sum(members, scale, status);
         // Tools compare the sums with the template's replicas, which one of several full copies can satisfy alone.
-        let misleading = !every(members, |member| self.is_complete(member)) && self.looks_complete(template, members);
+        let misleading =
+            !every(members, |member| self.is_complete(member)) && self.looks_complete(template, members, scale);
         // They see a missed deadline only in a status that has caught up.
         let trustworthy = !misleading || members.iter().any(has_timed_out);
         let caught_up = trustworthy && every(members, |member| generation::is_current(member, template));
@@ -121,13 +124,13 @@ impl Rollout {
     }
 
     /// Whether `kubectl rollout status`, or a health check like it, would be content with the sums.
-    fn looks_complete(&self, template: &Value, members: &[Member]) -> bool {
-        let sums = self.progress(|field| total(members, field));
+    fn looks_complete(&self, template: &Value, members: &[Member], scale: Scale) -> bool {
+        let sums = self.progress(|field| scale.total(members, field));
         let replicas = count(&template["spec"]["replicas"]);
         match Kind::of(template) {
             Kind::Deployment => Progress { desired: replicas, ..sums }.is_complete(),
             Kind::StatefulSet => {
-                total(members, "readyReplicas") >= replicas && sums.updated >= replicas - held(template, replicas)
+                scale.total(members, "readyReplicas") >= replicas && sums.updated >= replicas - held(template, replicas)
             }
             Kind::ReplicaSet => sums.available >= replicas,
             // A DaemonSet's target is itself a sum.

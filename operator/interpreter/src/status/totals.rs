@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::scale::Scale;
 use super::{Member, Status, every, generation, put};
 use crate::fields::{count, items, pick, set, text};
 
@@ -23,12 +24,12 @@ impl Counts {
         fields.map(|field| (*field, count(&status[field]))).filter(|(_, count)| *count != 0).collect()
     }
 
-    pub fn sum(&self, members: &[Member], status: &mut Status) {
+    pub fn sum(&self, members: &[Member], scale: Scale, status: &mut Status) {
         for field in self.required {
-            status.insert((*field).into(), total(members, field).into());
+            status.insert((*field).into(), scale.total(members, field).into());
         }
         for field in self.optional {
-            let total = total(members, field);
+            let total = scale.total(members, field);
             // A zero that is there already was put there by the API server, as autoscaling/v1 does.
             if total != 0 || status.get(*field).is_none_or(|old| old != 0) {
                 put(status, field, total);
@@ -58,7 +59,7 @@ pub fn reflect_budget(observed: &Value) -> Value {
 }
 
 pub fn aggregate_budget(template: &Value, members: &[Member], status: &mut Status) {
-    BUDGET.sum(members, status);
+    BUDGET.sum(members, Scale::SUMS, status);
     generation::write(template, every(members, |member| generation::is_current(member, template)), status);
     let disrupted = members.iter().flat_map(|member| {
         let pods = member.report["disruptedPods"].as_object().into_iter().flatten();

@@ -145,3 +145,39 @@ fn rollout_status_succeeds_exactly_when_every_member_has_finished() {
         }
     }
 }
+
+/// Two members that are to run `each`, judged as kstatus judges a StatefulSet, which has no conditions to go by.
+#[test]
+fn a_template_that_helm_manages_is_current_exactly_when_every_member_has_finished() {
+    let mut template = deployment(2);
+    template["kind"] = "StatefulSet".into();
+    template["metadata"]["annotations"] = json!({"meta.helm.sh/release-name": "web"});
+    for each in [[2, 2], [1, 1], [1, 0], [3, 2]] {
+        let states = |desired| {
+            let counts = (0..=4).flat_map(|existing| (0..=existing).map(move |updated| (existing, updated)));
+            counts.flat_map(move |(existing, updated)| (0..=existing).map(move |up| [desired, existing, updated, up]))
+        };
+        for (a, b) in states(each[0]).flat_map(|a| states(each[1]).map(move |b| (a, b))) {
+            let status = aggregate(&template, &[item("a", report(5, a)), item("b", report(5, b))], NOON).unwrap();
+            let [existing, updated, ready] =
+                ["replicas", "updatedReplicas", "readyReplicas"].map(|field| status[field].as_i64().unwrap_or(0));
+            assert!(updated <= existing && ready <= existing, "the hub refuses {status}");
+            let current = status["conditions"].is_null() && [existing, updated, ready] == [2; 3];
+            assert_eq!(current, [a, b] == each.map(|desired| [desired; 4]), "{a:?} and {b:?}");
+        }
+    }
+}
+
+#[test]
+fn an_annotation_chooses_between_sums_and_proportions() {
+    let items = [item("a", report(5, [2; 4])), item("b", report(5, [2; 4]))];
+    for (annotations, replicas) in [
+        (json!({}), 4),
+        (json!({"pennant.dev/replica-counts": "Proportional"}), 2),
+        (json!({"pennant.dev/replica-counts": "Summed", "meta.helm.sh/release-name": "web"}), 4),
+    ] {
+        let mut template = deployment(2);
+        template["metadata"]["annotations"] = annotations.clone();
+        assert_eq!(aggregate(&template, &items, NOON).unwrap()["replicas"], replicas, "{annotations}");
+    }
+}
