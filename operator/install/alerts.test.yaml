@@ -15,6 +15,7 @@ tests:
   - {series: 'pennant_certificate_expiration_timestamp_seconds{install="$install", certificate="hub-ca"}', values: 9000000x60}
   - {series: 'cluster_ready_state{install="$install", member_cluster="one"}', values: 1x60}
   - {series: 'pennant_member_token_renewal_timestamp_seconds{install="$install", member_cluster="one"}', values: 3000x60}
+  - {series: 'pennant_drifted_fields{install="$install", member_cluster="one", state="reported"}', values: 3x60}
   - {series: 'pennant_bindings{install="$install", state="applied"}', values: 500x60}
   - {series: 'pennant_reconciles_total{install="$install", controller="agent", result="error"}', values: 0+1x60}
   - {series: 'pennant_reconciles_total{install="$install", controller="agent", result="success"}', values: 0+9x60}
@@ -33,6 +34,7 @@ tests:
   - {series: 'pennant_certificate_expiration_timestamp_seconds{install="$install", certificate="hub-ca"}', values: 90000x60}
   - {series: 'cluster_ready_state{install="$install", member_cluster="one"}', values: 0x60}
   - {series: 'pennant_member_token_renewal_timestamp_seconds{install="$install", member_cluster="one"}', values: 60x60}
+  - {series: 'pennant_drifted_fields{install="$install", member_cluster="one", state="contested"}', values: 1x60}
   - {series: 'pennant_bindings{install="$install", state="unscheduled"}', values: 2x60}
   - {series: 'pennant_reconciles_total{install="$install", controller="agent", result="error"}', values: 0+1x60}
   - {series: 'pennant_queue_depth{install="$install", controller="agent"}', values: 5000x60}
@@ -50,6 +52,7 @@ tests:
     - {labels: '{alertname="PennantAuthorityExpiring"}', value: 1}
     - {labels: '{alertname="PennantClusterNotReady"}', value: 1}
     - {labels: '{alertname="PennantMemberTokenNotRenewed"}', value: 1}
+    - {labels: '{alertname="PennantDriftContested"}', value: 1}
     - {labels: '{alertname="PennantBindingsStuck"}', value: 1}
     - {labels: '{alertname="PennantReconcilesFailing"}', value: 1}
     - {labels: '{alertname="PennantQueueNotDraining"}', value: 1}

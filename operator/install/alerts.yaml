@@ -75,3 +75,9 @@ groups:
     labels: {severity: warning}
     annotations:
       summary: One change in ten takes over 30 s to reach {{ $labels.member_cluster }} from {{ $labels.install }}.
+  - alert: PennantDriftContested
+    expr: max by (install, member_cluster) (pennant_drifted_fields{install="$install", state="contested"}) > 0
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: Something in {{ $labels.member_cluster }} keeps changing fields, which {{ $labels.install }} no longer repairs.

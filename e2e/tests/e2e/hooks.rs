@@ -4,7 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use axum::{Json, Router, routing::post};
+use axum::{
+    Json, Router,
+    routing::{MethodRouter, post},
+};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use hyper_util::{rt::TokioIo, service::TowerToHyperService};
 use pennant_e2e::conformance::Run;
@@ -64,7 +67,7 @@ async fn answer(Json(context): Json<Value>) -> Json<Value> {
 }
 
 /// Returns its `clientConfig`.
-async fn start_webhook() -> Result<(Value, AbortOnDropHandle<()>)> {
+pub async fn start_webhook(handler: MethodRouter) -> Result<(Value, AbortOnDropHandle<()>)> {
     let own = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()])?;
     let key = PrivatePkcs8KeyDer::from(own.signing_key.serialize_der());
     #[expect(deprecated, reason = "ring is the provider that the Kubernetes client uses too")]
@@ -78,7 +81,7 @@ async fn start_webhook() -> Result<(Value, AbortOnDropHandle<()>)> {
     let serving = tokio::spawn(async move {
         let mut connections = tokio::task::JoinSet::new();
         while let Ok((stream, _)) = listener.accept().await {
-            let (handshake, routes) = (tls.accept(stream), Router::new().route("/ask", post(answer)));
+            let (handshake, routes) = (tls.accept(stream), Router::new().route("/ask", handler.clone()));
             connections.spawn(async move {
                 let (stream, service) = (TokioIo::new(handshake.await?), TowerToHyperService::new(routes));
                 anyhow::Ok(hyper::server::conn::http1::Builder::new().serve_connection(stream, service).await?)
@@ -89,7 +92,7 @@ async fn start_webhook() -> Result<(Value, AbortOnDropHandle<()>)> {
 }
 
 async fn a_webhook_answers_every_operation(run: Run) -> Result<()> {
-    let (client_config, _serving) = start_webhook().await?;
+    let (client_config, _serving) = start_webhook(post(answer)).await?;
     let rule = json!({"operations": ["*"], "apiGroups": ["$GROUP"], "apiVersions": ["*"], "kinds": ["Widget"]});
     let webhook = json!({
         "name": "hook.example.test", "clientConfig": client_config, "rules": [rule], "timeoutSeconds": 3,

@@ -6,6 +6,7 @@ mod budget;
 mod chart;
 mod clusters;
 mod demo;
+mod drift;
 mod examples;
 mod failover;
 mod harness;
@@ -29,6 +30,7 @@ fn main() -> std::process::ExitCode {
         ("chart", chart::tests()),
         ("clusters", clusters::tests()),
         ("demo", demo::tests()),
+        ("drift", drift::tests()),
         ("examples", examples::tests()),
         ("failover", failover::tests()),
         ("hooks", hooks::tests()),

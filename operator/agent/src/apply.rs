@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use pennant_crds::config::Operation;
 use pennant_crds::keys;
 use pennant_crds::work::Receipt;
+use pennant_interpreter::path::FieldPath;
 use pennant_runtime::conditions::Verdict;
 use pennant_runtime::discovery::Served;
 use pennant_runtime::hash::Hash;
@@ -19,7 +20,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use crate::member::Member;
-use crate::member::live::{Live, Owner};
+use crate::member::live::{Basis, Live, Owner};
 use crate::member::order::{Manifest, Order};
 use crate::member::state::State;
 use crate::merge::{self, Origin};
@@ -37,7 +38,7 @@ const CONFLICT_POLL: Duration = Duration::from_secs(60);
 #[error("{0} already exists in the member and {1}")]
 struct Conflict(ObjectId, &'static str);
 
-enum Step {
+pub enum Step {
     InSync,
     Wrote,
     /// Suspension holds a change back.
@@ -45,15 +46,19 @@ enum Step {
     /// Something will queue the Work again.
     Waiting(String),
     /// The member's object drifts again and again, and is next repaired at this time.
-    Contested(Instant),
+    Paced(Instant),
+    /// The copy was deleted in the member, and drift is only to be reported.
+    LeftDeleted,
 }
 
 /// What is known about one manifest before any request.
-struct Situation {
-    served: Arc<Served>,
+pub struct Situation {
+    pub served: Arc<Served>,
     live: Option<Arc<Live>>,
     receipt: Option<Receipt>,
-    sent: Hash,
+    pub basis: Basis,
+    /// The member has had this very manifest, so whatever differs is drift.
+    delivered: bool,
     conflicted: bool,
 }
 
@@ -61,7 +66,7 @@ impl Member {
     pub(crate) async fn apply(&self, order: &Order) -> anyhow::Result<()> {
         let started = Instant::now();
         let fresh = !self.state.lock().is_tried(order);
-        let (mut wrote, mut held, mut waiting) = (false, false, None);
+        let (mut wrote, mut held, mut waiting, mut unmet) = (false, false, None, None);
         let mut failure = order.malformed.map(|at| {
             anyhow!("spec.workload.manifests[{at}] needs an apiVersion, a kind and well-formed metadata with a name")
         });
@@ -71,7 +76,16 @@ impl Member {
                 Ok(Step::Wrote) => wrote = true,
                 Ok(Step::Held) => held = true,
                 Ok(Step::Waiting(reason)) => waiting = Some(reason),
-                Ok(Step::Contested(next)) => self.queue.schedule(&order.key.name, Job::Deliver, next),
+                Ok(Step::Paced(next)) => {
+                    self.queue.schedule(&order.key.name, Job::Deliver, next);
+                    // A refusal of the last repair stands until the next.
+                    let last = self.state.lock().progress(order).and_then(|progress| progress.verdict.clone());
+                    unmet = unmet.or(last.filter(|verdict| verdict.holds == Some(false)));
+                }
+                Ok(Step::LeftDeleted) => {
+                    let message = format!("{} was deleted in the member, and driftPolicy is Report", manifest.id);
+                    unmet = Some(Verdict::no("AppliedFailed", message));
+                }
                 // The cache was a moment behind, which is nothing to report.
                 Err(error) if is_race(&error, &manifest.id) => return Err(error),
                 Err(error) if error.downcast_ref().is_some_and(pennant_interpreter::Error::is_busy) => {
@@ -103,7 +117,8 @@ impl Member {
                 state.conclude(order, Some(Verdict::no("AppliedFailed", reason)));
                 return Ok(());
             }
-            (None, None) => (!held).then(|| Verdict::yes("AppliedSuccessful", "the member has the manifest")),
+            (None, None) if held => None,
+            (None, None) => unmet.or(Some(Verdict::yes("AppliedSuccessful", "the member has the manifest"))),
         };
         state.edit_progress(order, |progress| progress.waiting_since = None);
         state.conclude(order, verdict);
@@ -120,41 +135,44 @@ impl Member {
             work_name: &order.key.name,
             work_id: order.permanent_id.as_deref(),
         };
-        // A receipt from under another Retain hook proves nothing.
-        let sent =
-            match self.agent.interpreter.revision(&manifest.api_version, &manifest.id.kind.kind, Operation::Retain) {
-                Some(hook) => Hash::of(&(manifest.hash, &origin, hook)),
-                None => Hash::of(&(manifest.hash, &origin)),
-            };
-        let situation = match self.state.lock().assess(order, manifest, sent)? {
+        let basis =
+            Basis { sent: Hash::of(&(manifest.hash, &origin)).to_string(), retention: self.retention(order, manifest) };
+        let situation = match self.state.lock().assess(order, manifest, basis)? {
             Ok(situation) => situation,
             Err(step) => return Ok(step),
         };
-        let Situation { served, live, conflicted, .. } = &situation;
+        let Situation { served, live, conflicted, delivered, .. } = &situation;
         let desired = merge::stamp(manifest.body.unpack(), &origin);
         let target = self.server.object(&served.resource, &manifest.id.key);
         let read = async || anyhow::Ok(target.get().await?.and_then(|raw| Live::tree(&raw, &served.resource)));
 
         let mut observed = match live.as_ref().map(|live| &live.body) {
             Some(Some(body)) => Some(body.unpack()),
-            None if !conflicted => None,
+            None if !conflicted && !delivered => None,
             _ => read().await?,
         };
         if observed.is_none() {
             let mut reported = order.status.unpack().manifest_statuses.into_iter();
-            if reported.any(|reported| self.has_finished(manifest, &reported)) {
+            if reported.any(|it| self.has_finished(manifest, &it)) || self.deleted_when_finished(&manifest.id).is_some()
+            {
                 return Ok(Step::InSync);
+            }
+            if *delivered && !order.drift_policy.is_repair() {
+                self.record_deletion(order, &manifest.id);
+                return Ok(Step::LeftDeleted);
+            }
+            if let Some(next) = delivered.then(|| self.state.lock().pace_repair(order)).flatten() {
+                return Ok(Step::Paced(next));
             }
             let created = target.create(&desired).await;
             if !created.as_ref().is_err_and(server::Error::is_conflict) {
                 metrics::count(&metrics::CREATES, created.is_ok(), manifest, self.server.name());
                 // As text, since a 404 here is about the namespace, and no race.
-                return self.keep_receipt(
-                    order,
-                    manifest,
-                    &situation,
-                    &created.map_err(|refusal| anyhow!("{refusal}"))?,
-                );
+                self.keep_receipt(order, manifest, &situation, &created.map_err(|refusal| anyhow!("{refusal}"))?)?;
+                if *delivered {
+                    self.record_deletion(order, &manifest.id);
+                }
+                return Ok(Step::Wrote);
             }
             observed = read().await?;
         }
@@ -186,35 +204,58 @@ impl Member {
         ensure!(!live.terminating, "{id} is being deleted in the member, and is made again once it is gone");
 
         let mut update = self.agent.interpreter.retain(merge::keep_foreign(desired, &observed), &observed).await?;
+        for (at, text) in order.retain_fields.iter().enumerate() {
+            let path = FieldPath::retainable(text).map_err(|problem| anyhow!("spec.retainFields[{at}] {problem}"))?;
+            path.retain(&mut update, &observed);
+        }
         if owner == Owner::Nobody {
             update["metadata"]["annotations"][keys::ADOPTED] = "true".into();
         } else if merge::fingerprint(update.clone()) == live.fingerprint {
-            // Only what the member owns has changed.
-            self.state.lock().receipts.insert(id.clone(), live.receipt(situation.sent));
-            return Ok(Step::InSync);
+            return Ok(self.accept_as_it_is(id, situation, &live));
+        } else if situation.delivered {
+            return self.answer_drift(order, manifest, situation, update, &observed, &live).await;
         }
-        if let Some(next) = self.state.lock().pace_repair(order, situation) {
-            return Ok(Step::Contested(next));
-        }
-        let updated = self.server.object(&situation.served.resource, &id.key).replace(&update).await;
+        let reply = self.replace(manifest, situation, &update).await?;
+        self.keep_receipt(order, manifest, situation, &reply).map(|()| Step::Wrote)
+    }
+
+    /// Only what the member owns has changed.
+    pub(crate) fn accept_as_it_is(&self, id: &ObjectId, situation: &Situation, live: &Live) -> Step {
+        self.state.lock().accept(id, live.receipt(situation.basis.clone()), false);
+        Step::InSync
+    }
+
+    /// See [`Receipt::retention`].
+    fn retention(&self, order: &Order, Manifest { id, api_version, .. }: &Manifest) -> Option<String> {
+        let hook = self.agent.interpreter.revision(api_version, &id.kind.kind, Operation::Retain);
+        (hook.is_some() || !order.retain_fields.is_empty()).then(|| Hash::of(&(hook, &order.retain_fields)).to_string())
+    }
+
+    pub(crate) async fn replace(
+        &self,
+        manifest: &Manifest,
+        situation: &Situation,
+        update: &Value,
+    ) -> Result<Raw, server::Error> {
+        let updated = self.server.object(&situation.served.resource, &manifest.id.key).replace(update).await;
         metrics::count(&metrics::UPDATES, updated.is_ok(), manifest, self.server.name());
-        self.keep_receipt(order, manifest, situation, &updated?)
+        updated
     }
 
     /// Drift is judged against the reply, so the member's defaults and mutating webhooks are not drift.
-    fn keep_receipt(
+    pub(crate) fn keep_receipt(
         &self,
         order: &Order,
         manifest: &Manifest,
         situation: &Situation,
         reply: &Raw,
-    ) -> anyhow::Result<Step> {
+    ) -> anyhow::Result<()> {
         let live = Live::digest(reply, &situation.served.resource).context("the member's reply is not an object")?;
         let mut state = self.state.lock();
-        state.receipts.insert(manifest.id.clone(), live.receipt(situation.sent));
+        state.accept(&manifest.id, live.receipt(situation.basis.clone()), true);
         state.remember_object(&manifest.id, &situation.served, reply, live);
         state.edit_progress(order, |progress| progress.conflicted = false);
-        Ok(Step::Wrote)
+        Ok(())
     }
 }
 
@@ -224,7 +265,7 @@ fn is_race(error: &anyhow::Error, id: &ObjectId) -> bool {
 
 impl State {
     /// The inner `Err` is a step that needs no request.
-    fn assess(&mut self, order: &Order, manifest: &Manifest, sent: Hash) -> anyhow::Result<Result<Situation, Step>> {
+    fn assess(&mut self, order: &Order, manifest: &Manifest, basis: Basis) -> anyhow::Result<Result<Situation, Step>> {
         let Manifest { id, api_version, .. } = manifest;
         if let Some(other) = self.carrier(id).filter(|carrier| carrier.key != order.key) {
             bail!("{id} is also in the Work {}, which goes first; withdraw one of the two", other.key.name);
@@ -241,20 +282,20 @@ impl State {
             return Ok(Err(Step::Waiting(reason)));
         }
         let (live, receipt) = (self.live(id, api_version).cloned(), self.receipts.get(id).cloned());
-        if receipt.is_some() && live.as_ref().map(|live| live.receipt(sent)) == receipt {
+        if receipt.is_some() && live.as_ref().map(|live| live.receipt(basis.clone())) == receipt {
+            self.drift.settle(id, false);
             return Ok(Err(Step::InSync));
         }
         if order.suspended {
             return Ok(Err(Step::Held));
         }
-        if let Some(first) =
-            self.first_to_wait_for(order, id, receipt.as_ref().is_some_and(|it| it.sent == sent.to_string()))
-        {
+        let delivered = receipt.as_ref().is_some_and(|receipt| receipt.sent == basis.sent);
+        if let Some(first) = self.first_to_wait_for(order, id, delivered) {
             self.wait_for(&first, order);
             return Ok(Err(Step::Waiting(format!("waits for {first}, which has to reach the member first"))));
         }
         let conflicted = self.progress(order).is_some_and(|progress| progress.conflicted);
-        Ok(Ok(Situation { served, live, receipt, sent, conflicted }))
+        Ok(Ok(Situation { served, live, receipt, basis, delivered, conflicted }))
     }
 
     /// The object's namespace and dependencies go first. They need only have been tried: one that the member has on
@@ -269,8 +310,7 @@ impl State {
     }
 
     /// Counts a repair of drift, or gives the time until which it has to wait.
-    fn pace_repair(&mut self, order: &Order, situation: &Situation) -> Option<Instant> {
-        situation.receipt.as_ref().filter(|receipt| receipt.sent == situation.sent.to_string())?;
+    pub(crate) fn pace_repair(&mut self, order: &Order) -> Option<Instant> {
         let now = Instant::now();
         let streak = self.progress(order).and_then(|progress| progress.repairs).filter(|(_, next)| now < *next + FIGHT);
         match streak.unwrap_or((0, now)) {

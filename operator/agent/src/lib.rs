@@ -6,6 +6,7 @@
 mod apply;
 mod capacity;
 mod certificate;
+mod drift;
 mod health;
 mod interpret;
 mod member;

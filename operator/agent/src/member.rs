@@ -40,7 +40,7 @@ impl Member {
     /// Never ends.
     pub async fn serve(agent: Arc<Agent>, server: Server) {
         let queue = Arc::new(Queue::new("agent", server.name(), WORKS_AT_ONCE));
-        let state = Mutex::new(State::new(queue.clone()));
+        let state = Mutex::new(State::new(queue.clone(), server.name()));
         let member = Arc::new(Self { agent, server, queue, state, news: Notify::new() });
         let (agent, listed) = (&member.agent, Notify::new());
 

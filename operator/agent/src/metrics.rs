@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use pennant_runtime::metrics::{counter, histogram, result_label};
-use prometheus::{HistogramVec, IntCounterVec};
+use pennant_runtime::metrics::{counter, histogram, int_gauge, result_label};
+use prometheus::{HistogramVec, IntCounterVec, IntGaugeVec};
 
 use crate::member::order::Manifest;
 
@@ -20,6 +20,12 @@ pub static SYNC_SECONDS: LazyLock<HistogramVec> =
 pub static DELIVERY_SECONDS: LazyLock<HistogramVec> = LazyLock::new(|| {
     let help = "From the scheduler seeing a change to the member having it, by their two clocks.";
     histogram("pennant_delivery_latency_seconds", help, &["member_cluster"])
+});
+pub static DRIFTS: LazyLock<IntCounterVec> = LazyLock::new(|| {
+    counter("pennant_drift_total", "Fields changed in members, by what became of them.", &["member_cluster", "state"])
+});
+pub static DRIFTED_FIELDS: LazyLock<IntGaugeVec> = LazyLock::new(|| {
+    int_gauge("pennant_drifted_fields", "Fields in which members differ now.", &["member_cluster", "state"])
 });
 pub static STATUS_SECONDS: LazyLock<HistogramVec> = LazyLock::new(|| {
     histogram(

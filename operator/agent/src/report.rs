@@ -1,14 +1,18 @@
 //! A Work's status.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use kube::api::ObjectMeta;
-use pennant_crds::work::{ManifestStatus, ResourceIdentifier, WorkStatus};
+use pennant_crds::work::{DriftedField, Health, ManifestStatus, ResourceIdentifier, WorkStatus};
 use pennant_runtime::conditions::{self, Verdict};
+use pennant_runtime::object::ObjectId;
 use serde_json::json;
 
-use crate::interpret;
+use crate::member::live::Live;
 use crate::member::order::{Manifest, Order};
 use crate::member::{Member, WorkName};
+use crate::{drift, interpret};
 
 impl Member {
     pub(crate) async fn report_work(&self, name: &WorkName) -> anyhow::Result<()> {
@@ -26,6 +30,7 @@ impl Member {
             let earlier = before.manifest_statuses.iter().find(|status| status.identifier.ordinal == ordinal);
             after.manifest_statuses.extend(self.manifest_status(ordinal, manifest, earlier, &mut problem).await?);
         }
+        drift::note(&mut after, order.generation);
         let retry = interpret::note(&mut after, problem, order.generation);
         if after == before {
             return retry;
@@ -51,7 +56,13 @@ impl Member {
         reported.identifier.name == *id.key.name && self.agent.interpreter.finished(&outline)
     }
 
-    /// `None` if the member lacks the object. `earlier` stands while that cannot be known, or if it had finished.
+    /// The copy, if it was deleted at its end. The hub may not have heard of that end yet.
+    pub(crate) fn deleted_when_finished(&self, id: &ObjectId) -> Option<Arc<Live>> {
+        let last = self.state.lock().drift.departed(id)?.clone();
+        self.agent.interpreter.finished(&last.body.as_ref()?.unpack()).then_some(last)
+    }
+
+    /// `None` if the member lacks the object, unless that is drift to report. `earlier` stands while that cannot be known, or if it had finished.
     async fn manifest_status(
         &self,
         ordinal: i32,
@@ -59,32 +70,38 @@ impl Member {
         earlier: Option<&ManifestStatus>,
         problem: &mut Option<pennant_interpreter::Error>,
     ) -> anyhow::Result<Option<ManifestStatus>> {
-        let (served, live, receipt) = {
+        let (served, live, receipt, drift) = {
             let state = self.state.lock();
             let listed = state.kinds.listed(&id.kind, api_version).and(state.kinds.served(&id.kind, api_version));
             let Some(served) = listed else { return Ok(earlier.cloned()) };
-            let Some(live) = state.live(id, api_version) else {
-                return Ok(earlier.filter(|earlier| self.has_finished(manifest, earlier)).cloned());
-            };
-            (served.clone(), live.clone(), state.receipts.get(id).cloned())
+            (
+                served.clone(),
+                state.live(id, api_version).cloned(),
+                state.receipts.get(id).cloned(),
+                state.drift.report(id),
+            )
         };
-        let (resource, reading) = (&served.resource, self.read_copy(id, &served, &live, earlier).await?);
-        *problem = problem.take().or(reading.problem);
-        Ok(Some(ManifestStatus {
-            identifier: ResourceIdentifier {
-                ordinal,
-                group: resource.group.clone(),
-                version: resource.version.clone(),
-                kind: resource.kind.clone(),
-                resource: resource.plural.clone(),
-                namespace: id.key.namespace.to_string(),
-                name: id.key.name.to_string(),
-            },
-            status: reading.status,
-            health: reading.health,
-            receipt,
-            drift: Vec::new(),
-        }))
+        let (status, health) = match live.or_else(|| self.deleted_when_finished(id)) {
+            Some(live) => {
+                let reading = self.read_copy(id, &served, &live, earlier).await?;
+                *problem = problem.take().or(reading.problem);
+                (reading.status, reading.health)
+            }
+            None if earlier.is_some_and(|earlier| self.has_finished(manifest, earlier)) => return Ok(earlier.cloned()),
+            None if drift.iter().any(DriftedField::stands) => (None, Health::Unhealthy),
+            None => return Ok(None),
+        };
+        let resource = &served.resource;
+        let identifier = ResourceIdentifier {
+            ordinal,
+            group: resource.group.clone(),
+            version: resource.version.clone(),
+            kind: resource.kind.clone(),
+            resource: resource.plural.clone(),
+            namespace: id.key.namespace.to_string(),
+            name: id.key.name.to_string(),
+        };
+        Ok(Some(ManifestStatus { identifier, status, health, receipt, drift }))
     }
 }
 

@@ -13,6 +13,7 @@ mod fields;
 mod hook;
 mod kind;
 mod lua;
+pub mod path;
 mod prune;
 mod retain;
 mod rules;

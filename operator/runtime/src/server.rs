@@ -15,7 +15,7 @@ use crate::object::{ObjectKey, Raw};
 const IN_FLIGHT: usize = 48;
 /// Covers kube's own back-off on 429 and 503.
 const DEADLINE: Duration = Duration::from_secs(30);
-const FIELD_MANAGER: &str = "pennant";
+pub const FIELD_MANAGER: &str = "pennant";
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -172,6 +172,12 @@ impl Target<'_> {
     /// The object's resource version is the precondition.
     pub async fn replace(&self, object: &impl Serialize) -> Result<Raw, Error> {
         self.write(self.collection.replace(&self.key.name, &post_params(), body(object)?)?).await
+    }
+
+    /// What [`Self::replace`] would store, with the server's defaults and admission. Nothing is stored.
+    pub async fn rehearse_replace(&self, object: &impl Serialize) -> Result<Raw, Error> {
+        let params = PostParams { dry_run: true, ..post_params() };
+        self.write(self.collection.replace(&self.key.name, &params, body(object)?)?).await
     }
 
     pub async fn replace_status(&self, object: &impl Serialize) -> Result<Raw, Error> {

@@ -25,6 +25,13 @@ pub struct Live {
     pub body: Option<Packed<Value>>,
 }
 
+/// What a write rests on, as in a [`Receipt`].
+#[derive(Clone)]
+pub struct Basis {
+    pub sent: String,
+    pub retention: Option<String>,
+}
+
 #[derive(Debug, PartialEq)]
 pub enum Owner {
     ThisHub,
@@ -69,8 +76,8 @@ impl Live {
         }
     }
 
-    pub fn receipt(&self, sent: Hash) -> Receipt {
-        Receipt { uid: self.uid.clone(), sent: sent.to_string(), stored: self.fingerprint.to_string(), retention: None }
+    pub fn receipt(&self, Basis { sent, retention }: Basis) -> Receipt {
+        Receipt { uid: self.uid.clone(), sent, stored: self.fingerprint.to_string(), retention }
     }
 }
 

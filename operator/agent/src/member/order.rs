@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use kube::ResourceExt;
 use parking_lot::Mutex;
 use pennant_crds::keys;
+use pennant_crds::policy::DriftPolicy;
 use pennant_crds::work::{DependencyReference, Withdrawal, Work, WorkStatus};
 use pennant_runtime::conditions;
 use pennant_runtime::hash::Hash;
@@ -58,6 +59,8 @@ pub struct Order {
     pub overwrite: bool,
     pub suspended: bool,
     pub preserve: bool,
+    pub retain_fields: Vec<String>,
+    pub drift_policy: DriftPolicy,
     pub withdrawal: Option<Withdrawal>,
     pub depends_on: Vec<DependencyReference>,
     /// Those, and the dependencies of what the member still runs.
@@ -82,6 +85,8 @@ impl Order {
             overwrite: annotation(keys::CONFLICT_RESOLUTION) == Some("overwrite"),
             suspended: work.spec.suspend_dispatching,
             preserve: work.spec.preserve_resources_on_deletion,
+            retain_fields: work.spec.retain_fields.clone(),
+            drift_policy: work.spec.drift_policy,
             withdrawal: work.spec.withdrawal,
             depends_on: work.spec.depends_on.clone(),
             in_use: Vec::new(),

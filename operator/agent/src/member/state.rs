@@ -17,6 +17,7 @@ use tokio::time::Instant;
 use super::WorkName;
 use super::live::Live;
 use super::order::Order;
+use crate::drift::Ledger;
 
 /// A member's controllers react to a write within this time, so one report covers both.
 const SETTLE: Duration = Duration::from_millis(20);
@@ -74,11 +75,12 @@ pub struct State {
     pub kinds: Kinds<Live>,
     /// Kept by object, so that they outlast a Work that is deleted by hand and rebuilt.
     pub receipts: HashMap<ObjectId, Receipt>,
+    pub drift: Ledger,
     progress: HashMap<WorkName, Progress>,
 }
 
 impl State {
-    pub fn new(queue: Arc<Queue<WorkName>>) -> Self {
+    pub fn new(queue: Arc<Queue<WorkName>>, member: &str) -> Self {
         Self {
             queue,
             namespace: Arc::default(),
@@ -88,6 +90,7 @@ impl State {
             waiting: Index::default(),
             kinds: Kinds::default(),
             receipts: HashMap::new(),
+            drift: Ledger::new(member),
             progress: HashMap::new(),
         }
     }
@@ -159,7 +162,8 @@ impl State {
         let carried: HashSet<_> =
             manifests.map(|manifest| (&manifest.id.kind, manifest.api_version.as_str())).collect();
         self.kinds.retain(|kind, version| carried.contains(&(kind, version)));
-        self.receipts.retain(|id, _| !self.carriers.get(id).is_empty());
+        let uncarried = self.receipts.extract_if(|id, _| self.carriers.get(id).is_empty());
+        uncarried.for_each(|(id, _)| self.drift.forget(&id));
     }
 
     pub fn on_apis(&mut self, apis: Arc<Apis>) {
@@ -190,6 +194,13 @@ impl State {
         if let Some(old) = &old {
             old.manifests.iter().for_each(|manifest| self.carriers.remove(&manifest.id, &name));
             old.in_use.iter().for_each(|id| self.users.remove(id, &name));
+            // An object of the same name that comes later starts afresh.
+            if old.withdrawal.is_some() && new.as_ref().is_none_or(|new| new.uid != old.uid) {
+                for manifest in old.manifests.iter().filter(|manifest| self.carriers.get(&manifest.id).is_empty()) {
+                    self.receipts.remove(&manifest.id);
+                    self.drift.forget(&manifest.id);
+                }
+            }
         }
         if let Some(new) = &new {
             for manifest in &new.manifests {
@@ -231,6 +242,7 @@ impl State {
             let manifest = usize::try_from(reported.identifier.ordinal).ok().and_then(|at| order.manifests.get(at));
             if let Some((manifest, receipt)) = manifest.zip(reported.receipt) {
                 self.receipts.entry(manifest.id.clone()).or_insert(receipt);
+                self.drift.resume(&manifest.id, reported.drift);
             }
         }
         if status.conditions.iter().any(|condition| condition.type_ == "Applied" && condition.status == "False") {
@@ -247,12 +259,15 @@ impl State {
         let first_list = matches!(event, Event::InitDone) && !cache.is_synced();
         for Change { key, old, new, .. } in cache.observe(event, |raw| Live::digest(raw, &served.resource)) {
             let id = ObjectId { kind: kind.clone(), key };
-            let essence = |live: Arc<Live>| (live.uid.clone(), live.fingerprint, live.terminating);
-            if old.map(essence) == new.map(essence) {
+            let essence = |live: &Arc<Live>| (live.uid.clone(), live.fingerprint, live.terminating);
+            if old.as_ref().map(essence) == new.as_ref().map(essence) {
                 self.carriers.get(&id).iter().for_each(|name| self.queue.report(name));
-            } else {
-                self.queue_carriers(&id, Urgency::BULK);
+                continue;
             }
+            if let Some((old, receipt)) = old.as_ref().zip(self.receipts.get(&id)) {
+                self.drift.observe(&id, receipt, old, new.is_none());
+            }
+            self.queue_carriers(&id, Urgency::BULK);
         }
         for id in self.carriers.0.keys().take_while(|_| first_list).filter(|id| id.kind == *kind) {
             self.queue_carriers(id, Urgency::Resync);
@@ -268,5 +283,12 @@ impl State {
     pub fn forget_object(&mut self, id: &ObjectId, served: &Arc<Served>, uid: &str) {
         self.kinds.cache_mut(&id.kind, served).and_then(|cache| cache.forget(&id.key, |live| live.uid == uid));
         self.receipts.remove(id);
+        self.drift.forget(id);
+    }
+
+    /// Takes the member's object as being in order from now on.
+    pub fn accept(&mut self, id: &ObjectId, receipt: Receipt, wrote: bool) {
+        self.receipts.insert(id.clone(), receipt);
+        self.drift.settle(id, wrote);
     }
 }

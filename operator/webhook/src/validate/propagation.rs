@@ -6,6 +6,7 @@ use pennant_crds::policy::{
 };
 use pennant_engine::matching::Skips;
 use pennant_engine::syntax;
+use pennant_interpreter::path::FieldPath;
 
 use super::{SPEC, failover, selectors};
 use crate::findings::{Field, Findings};
@@ -22,6 +23,9 @@ pub fn check(findings: &mut Findings, spec: &PropagationSpec, namespace: Option<
     }
     if let Some(behavior) = &spec.failover {
         failover::behavior(findings, SPEC.child("failover"), behavior);
+    }
+    for (at, path) in SPEC.each("retainFields", &spec.retain_fields) {
+        findings.require(at, FieldPath::retainable(path));
     }
     placement(findings, SPEC.child("placement"), &spec.placement);
 }

@@ -67,6 +67,21 @@ fn resource_selectors_are_checked_in_all_four_kinds() {
 }
 
 #[test]
+fn retained_fields_are_paths_that_a_member_can_own() {
+    let rows = [
+        ("spec.template.spec.containers[name=app].resources", ""),
+        ("metadata.annotations['example.test/key']", ""),
+        ("/spec/replicas", "refused spec.retainFields[1]"),
+        ("spec.ports[0]", "refused spec.retainFields[1]"),
+        ("status", "refused spec.retainFields[1]"),
+        ("metadata.labels", "refused spec.retainFields[1]"),
+    ];
+    for kind in [Kind::PropagationPolicy, Kind::ClusterPropagationPolicy] {
+        assert_findings(kind, r#"{retainFields: [spec.replicas, "@"]}"#, &rows);
+    }
+}
+
+#[test]
 fn cluster_selectors_are_checked_wherever_they_stand() {
     let rows = [
         ("fieldSelector: {matchExpressions: [{key: zone, operator: In, values: [a]}]}, zoneMatchBehavior: Any", ""),
