@@ -4,9 +4,10 @@
 //! interpreter operations, and each takes its answer from the first of these that has one:
 //!
 //! 1. a [`Hook`]: a Lua script, or else a webhook
-//! 2. a rule written here, for a built-in kind
+//! 2. a rule written here, for a well-known custom resource or a built-in kind
 //! 3. the kind's CustomResourceDefinition
 
+mod bundled;
 mod definition;
 mod dependencies;
 mod fields;
@@ -149,6 +150,9 @@ impl Interpreter {
         if !components.is_empty() {
             return Ok(Some(Workload::of_components(components)));
         }
+        if let Some(rule) = bundled::find(object) {
+            return rule.workload(object);
+        }
         match self.definition(object) {
             Some(definition) => definition.workload(object),
             None => workload::read(object),
@@ -160,9 +164,10 @@ impl Interpreter {
         if let Some(hook) = self.hook(&object, Operation::ReviseReplica) {
             return hook.revise(object, replicas).await;
         }
-        match self.definition(&object) {
-            Some(definition) => definition.revise(&mut object, replicas),
-            None => workload::revise(&mut object, replicas),
+        match (bundled::find(&object), self.definition(&object)) {
+            (Some(rule), _) => rule.revise(&mut object, replicas),
+            (None, Some(definition)) => definition.revise(&mut object, replicas),
+            (None, None) => workload::revise(&mut object, replicas),
         }
         Ok(object)
     }
@@ -182,9 +187,10 @@ impl Interpreter {
         if let Some(hook) = self.hook(&desired, Operation::Retain) {
             return hook.retain(desired, observed).await;
         }
-        match self.definition(&desired) {
-            Some(definition) => definition.retain(&mut desired, observed),
-            None => retain::retain(&mut desired, observed),
+        match (bundled::find(&desired), self.definition(&desired)) {
+            (Some(rule), _) => rule.retain(&mut desired, observed),
+            (None, Some(definition)) => definition.retain(&mut desired, observed),
+            (None, None) => retain::retain(&mut desired, observed),
         }
         Ok(desired)
     }
@@ -193,6 +199,9 @@ impl Interpreter {
     pub async fn reflect_status(&self, observed: &Value) -> Result<Option<Value>, Error> {
         if let Some(hook) = self.hook(observed, Operation::InterpretStatus) {
             return hook.reflect(observed).await.map(Some);
+        }
+        if let Some(rule) = bundled::find(observed) {
+            return Ok(rule.reflect(observed));
         }
         Ok(match self.definition(observed) {
             Some(_) => definition::reflect(observed),
@@ -204,6 +213,9 @@ impl Interpreter {
         let verdict = |healthy| if healthy { Health::Healthy } else { Health::Unhealthy };
         if let Some(hook) = self.hook(observed, Operation::InterpretHealth) {
             return hook.healthy(observed).await.map(verdict);
+        }
+        if let Some(rule) = bundled::find(observed) {
+            return Ok(verdict(rule.healthy(observed)));
         }
         Ok(match self.definition(observed) {
             Some(definition) => definition.healthy(observed).map_or(Health::Unknown, verdict),
@@ -226,6 +238,9 @@ impl Interpreter {
             let items = (!items.is_empty()).then(|| items.to_vec());
             return Ok(Some(hook.aggregate(template, items).await?["status"].take()).filter(Value::is_object));
         }
+        if let Some(rule) = bundled::find(template) {
+            return Ok(rule.aggregate(template, items));
+        }
         Ok(match self.definition(template) {
             // What a hook reflects need not have the form of the kind's status.
             Some(_) if self.hook(template, Operation::InterpretStatus).is_some() => None,
@@ -236,7 +251,7 @@ impl Interpreter {
 
     /// Whether the object has run to its end, and so must not be started anywhere again.
     pub fn finished(&self, template: &Value) -> bool {
-        status::finished(template)
+        bundled::find(template).map_or_else(|| status::finished(template), |rule| rule.finished(template))
     }
 
     /// The objects that this one refers to, all in its own namespace.
@@ -245,6 +260,6 @@ impl Interpreter {
         if !hooks.is_empty() {
             return hook::dependencies(&hooks, object).await;
         }
-        Ok(dependencies::of(object).into())
+        Ok(bundled::find(object).map_or_else(|| dependencies::of(object).into(), |rule| rule.dependencies(object)))
     }
 }

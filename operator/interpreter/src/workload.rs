@@ -71,7 +71,8 @@ pub fn parse<T: DeserializeOwned>(object: &Value, pointer: &str, expected: &'sta
 /// For a workload whose share of replicas can shrink because they move, which must never cost a volume.
 pub fn keep_volumes_when_shrinking(object: &mut Value) {
     let path = ["spec", "persistentVolumeClaimRetentionPolicy", "whenScaled"];
-    if Kind::of(object) == Kind::StatefulSet && object[path[0]][path[1]][path[2]] == "Delete" {
+    // OpenKruise's has the same field.
+    if object["kind"] == "StatefulSet" && object[path[0]][path[1]][path[2]] == "Delete" {
         set(object, &path, "Retain".into());
     }
 }

@@ -19,7 +19,10 @@ pub fn retain(desired: &mut Value, observed: &Value) {
         }
         Kind::Job => job(desired, observed),
         Kind::Pod => pod::retain(desired, observed),
-        Kind::Service => service::retain(desired, observed),
+        Kind::Service => {
+            service::retain(desired, observed);
+            crate::bundled::retain_service_selector(desired, observed);
+        }
         // The default class is given only at creation, and an Ingress that loses it is no longer served.
         Kind::Ingress if desired["metadata"]["annotations"]["kubernetes.io/ingress.class"].is_null() => {
             fill(desired, observed, &["spec", "ingressClassName"]);
@@ -47,7 +50,7 @@ pub fn retain(desired: &mut Value, observed: &Value) {
     }
 }
 
-fn replicas(desired: &mut Value, observed: &Value) {
+pub fn replicas(desired: &mut Value, observed: &Value) {
     if desired["metadata"]["labels"][keys::RETAIN_REPLICAS] == "true" {
         keep(desired, observed, &["spec", "replicas"]);
     }
@@ -78,7 +81,7 @@ fn merge_by_name(desired: &mut Value, observed: &Value, field: &str) {
 }
 
 /// The member's value wins, if it has one.
-fn keep(desired: &mut Value, observed: &Value, path: &[&str]) {
+pub fn keep(desired: &mut Value, observed: &Value, path: &[&str]) {
     let value = get(observed, path);
     if !value.is_null() {
         set(desired, path, value.clone());
@@ -86,7 +89,7 @@ fn keep(desired: &mut Value, observed: &Value, path: &[&str]) {
 }
 
 /// The member's value stands where the template gives none.
-fn fill(desired: &mut Value, observed: &Value, path: &[&str]) {
+pub fn fill(desired: &mut Value, observed: &Value, path: &[&str]) {
     if get(desired, path).is_null() {
         keep(desired, observed, path);
     }
@@ -94,7 +97,7 @@ fn fill(desired: &mut Value, observed: &Value, path: &[&str]) {
 
 /// For immutable fields: the member's value stands if its admission only added to the template's. A real difference
 /// is left in, so that the member refuses it and the user learns that the change did not arrive.
-fn keep_additions(desired: &mut Value, observed: &Value, path: &[&str]) {
+pub fn keep_additions(desired: &mut Value, observed: &Value, path: &[&str]) {
     if extends(get(observed, path), get(desired, path)) {
         keep(desired, observed, path);
     }

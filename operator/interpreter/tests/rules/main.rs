@@ -1,5 +1,6 @@
 //! The built-in rules, through the crate's API. The rows are in `tables/`.
 
+mod bundled;
 mod objects;
 mod status;
 
