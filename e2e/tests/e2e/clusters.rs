@@ -23,9 +23,11 @@ pub fn tests() -> Vec<Test> {
         with_host("a_token_is_renewed_and_join_recovers_a_lost_one", tokens),
         with_host("unjoin_keeps_the_objects_and_revokes_the_access", unjoin),
         with_host("a_purge_deletes_what_it_lists_and_says_what_blocks_it", purge),
+        with_host("an_interrupted_purge_does_not_arm_a_later_deletion", interrupted_purge),
         with_host("removing_a_dead_cluster_explains_and_force_finishes", dead),
         with_host("a_karmada_cluster_is_reached_through_its_proxy", reaching::through_a_proxy),
         with_host("the_agent_serves_only_the_member_that_is_meant", reaching::only_the_member_meant),
+        with_host("a_new_token_leaves_the_authority_of_another_endpoint", reaching::another_endpoint),
         with_host("a_failing_api_stays_listed_and_so_do_others_conditions", reaching::a_failing_api),
         Test::alone("cordon_and_taint", taints),
     ]
@@ -195,6 +197,29 @@ async fn purge(run: &Run) -> Result<()> {
         - {expect: {Deployment/web: present}, in: [hub, member1]}
         ",
     )
+    .await
+}
+
+async fn interrupted_purge(run: &Run) -> Result<()> {
+    run.steps(&format!(
+        "
+        - ctl: {JOIN}
+        - apply: {{ConfigMap/c: {{}}, pp/p: {{select: [ConfigMap], to: [$NS]}}}}
+        - {{remember: [ConfigMap/c], in: host}}
+        "
+    ))
+    .await?;
+    let cluster = run.read(HUB, &format!("Cluster/{}", run.namespace())).await?.context("no Cluster")?;
+    let uid = &cluster["metadata"]["uid"];
+    run.steps(&format!(
+        "
+        - patch: {{Cluster/$NS: {{annotations: {{pennant.dev/purge: {uid}}}}}}}
+        - expect: {{Cluster/$NS: {{annotations: {{pennant.dev/purge: null}}}}}}
+        - delete: [Cluster/$NS]
+        - expect: {{Cluster/$NS: absent}}
+        - {{expect: {{ConfigMap/c: {{uid: $same, labels: {{karmada.io/managed: null}}}}}}, in: host}}
+        "
+    ))
     .await
 }
 

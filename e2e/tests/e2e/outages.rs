@@ -167,6 +167,10 @@ async fn without_its_hub_a_pull_member_repairs_drift(run: Run) -> Result<()> {
             - {patch: {Deployment/web: {use: ready}, ConfigMap/c: {data.key: drifted}}, in: members}
             - {expect: {ConfigMap/c: {data.key: one}}, in: member3}
             - {expect: {ConfigMap/c: {data.key: drifted}}, in: [member1, member2]}
+            # The write of this one's status is stuck by now.
+            - {patch: {Deployment/web: {image: app:drifted}}, in: member3}
+            - {expect: {Deployment/web: {image: $same}}, in: member3, within: 15}
+            - {patch: {Deployment/web: {use: ready}}, in: member3}
             ",
         )
         .await

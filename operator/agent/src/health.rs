@@ -23,7 +23,7 @@ const LOOK_EVERY: Duration = Duration::from_secs(5);
 /// The pause after a look that failed, so that work resumes soon after a member returns.
 const LOOK_AGAIN: Duration = Duration::from_secs(2);
 /// A change of readiness counts once it has lasted this long.
-const THRESHOLD: Duration = Duration::from_secs(30);
+pub const THRESHOLD: Duration = Duration::from_secs(30);
 
 /// Keeps the member's Cluster up to date. Never ends.
 pub async fn report(member: &Member) {

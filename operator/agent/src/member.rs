@@ -13,7 +13,7 @@ use pennant_runtime::discovery::{self, Served};
 use pennant_runtime::kinds::Watches;
 use pennant_runtime::object::GroupKind;
 use pennant_runtime::queue::{Queue, Reconciler};
-use pennant_runtime::server::Server;
+use pennant_runtime::server::{Error, Server};
 use pennant_runtime::watch::{self, Scope};
 use tokio::sync::Notify;
 
@@ -94,6 +94,10 @@ impl Reconciler<WorkName> for Member {
     }
 
     async fn report(self: Arc<Self>, name: &WorkName) -> anyhow::Result<()> {
-        self.report_work(name).await
+        // A hub that hangs must not hold up the repair of drift.
+        tokio::select! {
+            reported = self.report_work(name) => reported,
+            () = self.queue.until_in_the_way(name) => Err(Error::Unreachable("no answer yet".into()).into()),
+        }
     }
 }

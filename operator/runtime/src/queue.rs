@@ -24,6 +24,8 @@ use scout::{Scout, Sighting};
 
 const FIRST_RETRY: Duration = Duration::from_millis(50);
 const LONGEST_RETRY: Duration = Duration::from_secs(120);
+/// How long a delivery waits for a report that is ready to give way.
+const PATIENCE: Duration = Duration::from_secs(2);
 
 /// The pause after `failures` earlier failures: doubling from 50 ms, less up to a quarter at random.
 pub fn backoff(failures: u32, longest: Duration) -> Duration {
@@ -88,6 +90,16 @@ impl<K: Clone + Display + Hash + Ord + Send + Sync + 'static> Queue<K> {
         self.agenda.lock().0.is_running(key)
     }
 
+    /// For a report that should give way: returns once it has run for a while, and its key's delivery is waiting.
+    pub async fn until_in_the_way(&self, key: &K) {
+        loop {
+            tokio::time::sleep(PATIENCE).await;
+            if self.agenda.lock().0.is_waiting(key, Job::Deliver) {
+                return;
+            }
+        }
+    }
+
     /// Takes the deliveries that are due, in their order, for a caller that does not [`run`](Self::run) the queue.
     pub fn drain(&self) -> Vec<K> {
         let (agenda, now) = (&mut self.agenda.lock().0, Instant::now());
@@ -141,7 +153,7 @@ impl<K: Clone + Display + Hash + Ord + Send + Sync + 'static> Queue<K> {
         metrics::observe_reconcile(controller, now - began, result.is_ok());
         let agenda = &mut self.agenda.lock().0;
         let failures = agenda.finish(&key, job, result.is_ok(), now);
-        let sighting = self.scout.lock().observe((key.clone(), job), result.as_ref().err());
+        let sighting = self.scout.lock().observe((key.clone(), job), result.as_ref().err(), failures);
         if sighting == Sighting::Back {
             agenda.retry_now(now);
         }

@@ -1,5 +1,6 @@
 //! A Cluster's life on the hub: its execution namespace, its automatic taints, its silence and its removal.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,6 +8,7 @@ use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Taint;
 use kube::api::Patch;
 use kube::{Resource, ResourceExt};
+use parking_lot::Mutex;
 use pennant_crds::cluster::{Cluster, SyncMode};
 use pennant_crds::keys;
 use pennant_runtime::conditions::{self, Verdict};
@@ -20,11 +22,17 @@ use crate::Scheduler;
 
 /// A Pull agent renews its lease every 10 s.
 const LONGEST_SILENCE: Duration = Duration::from_secs(40);
+/// An order to purge is written just before the Cluster is deleted, and lapses if that takes longer than this.
+const PURGE_ORDER_LASTS: Duration = Duration::from_secs(10);
 
-pub struct Lifecycle(pub Arc<Scheduler>);
+/// By Cluster, when an order to purge lapses.
+type Lapses = Mutex<HashMap<Arc<str>, Instant>>;
+
+pub struct Lifecycle(pub Arc<Scheduler>, pub Lapses);
 
 impl Reconciler<Arc<str>> for Lifecycle {
     async fn deliver(self: Arc<Self>, name: &Arc<str>) -> anyhow::Result<()> {
+        let lapses = self.1.lock().remove(name);
         // The garbage collector takes a deleted Cluster's execution namespace.
         let Some(member) = self.0.state.lock().fleet.get(name).cloned() else { return Ok(()) };
         let cluster = &member.object;
@@ -33,6 +41,15 @@ impl Reconciler<Arc<str>> for Lifecycle {
         }
         if member.view.terminating {
             return self.remove(name, cluster).await;
+        }
+        // What an interrupted `unjoin --purge` left must not turn a later, plain deletion into a purge.
+        if cluster.is_to_be_purged() {
+            let lapses = lapses.unwrap_or_else(|| Instant::now() + PURGE_ORDER_LASTS);
+            self.1.lock().insert(name.clone(), lapses);
+            if lapses <= Instant::now() {
+                return self.patch(cluster, json!({"metadata": {"annotations": {keys::PURGE: null}}})).await;
+            }
+            self.0.signals.clusters.schedule(name, Job::Deliver, lapses);
         }
         self.provide_namespace(cluster).await?;
         let mut finalizers = cluster.finalizers().to_vec();

@@ -106,7 +106,7 @@ impl Scheduler {
             tracing::info!("caches are filled; scheduling");
             tokio::join!(
                 self.signals.templates.run(self.clone()),
-                self.signals.clusters.run(Arc::new(clusters::Lifecycle(self.clone()))),
+                self.signals.clusters.run(Arc::new(clusters::Lifecycle(self.clone(), Default::default()))),
                 self.signals.conditions.run(Arc::new(conditions::Conditions(self.clone()))),
                 self.signals.rebalancers.run(Arc::new(rebalancer::Rebalancers(self.clone()))),
             )

@@ -113,6 +113,23 @@ pub async fn only_the_member_meant(run: &Run) -> Result<()> {
     .await
 }
 
+pub async fn another_endpoint(run: &Run) -> Result<()> {
+    let ([host, ..], inner) = (access(run, HOST)?, run.fleet().spare_address()?);
+    let its_own = BASE64_STANDARD.encode(rcgen::generate_simple_self_signed(["inner.test".to_owned()])?.cert.pem());
+    run.steps(&format!(
+        r#"
+        - ctl: {JOIN} --api-endpoint https://{inner} --wait 0s
+        - patch: {{Secret/$NS@karmada-cluster: {{data.caBundle: {its_own}, data.token: b2xk}}}}
+        - remember: [Secret/$NS@karmada-cluster]
+        - {{ctl: {JOIN} --wait 0s, output: [keeps its endpoint]}}
+        - expect: {{Secret/$NS@karmada-cluster: {{data.token: $changed, data.caBundle: $same}}}}
+        - {{ctl: "{JOIN} --api-endpoint https://{host}", output: [is Ready]}}
+        - expect: {{Secret/$NS@karmada-cluster: {{data.caBundle: $changed}}}}
+        "#
+    ))
+    .await
+}
+
 pub async fn a_failing_api(run: &Run) -> Result<()> {
     let outcome = async {
         run.steps(&format!("- ctl: {JOIN}")).await?;

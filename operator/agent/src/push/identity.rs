@@ -6,14 +6,17 @@ use kube::api::Patch;
 use pennant_runtime::conditions::Verdict;
 use pennant_runtime::member;
 use pennant_runtime::object::ObjectKey;
+use pennant_runtime::queue::backoff;
 use pennant_runtime::server::Server;
 use serde_json::json;
+use tokio::time::Instant;
 
 use super::Push;
 use super::connection::{Connection, names_by_id};
 use crate::health;
 
 const RECHECK_EVERY: Duration = Duration::from_secs(60);
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
 impl Push {
     /// Records the member's id in a Cluster that has none.
@@ -37,7 +40,9 @@ impl Push {
         }
         let key = ObjectKey::new("", member.name());
         let patch = Patch::Merge(json!({"metadata": {"uid": cluster.uid}, "spec": {"id": id}}));
-        let recorded = self.agent.hub.object(&self.agent.clusters, &key).patch(&patch).await;
+        // An upgrade restarts the hub's webhook too, which is no reason to call a healthy member not Ready.
+        let cluster = self.agent.hub.object(&self.agent.clusters, &key);
+        let recorded = retry_for(health::THRESHOLD, || cluster.patch(&patch)).await;
         recorded.map_err(|error| Verdict::no("StatusCollectionFailed", format!("cannot set spec.id: {error}")))?;
         // The id changes the connection, which is then verified anew.
         std::future::pending().await
@@ -54,6 +59,18 @@ pub async fn until_replaced(member: &Server, Connection { cluster, .. }: &Connec
     }
 }
 
+/// Gives up only on a failure that lasts.
+async fn retry_for<T, E, F: Future<Output = Result<T, E>>>(limit: Duration, attempt: impl Fn() -> F) -> Result<T, E> {
+    let (end, mut failures) = (Instant::now() + limit, 0);
+    loop {
+        match attempt().await {
+            Err(_) if Instant::now() < end => failures += 1,
+            outcome => return outcome,
+        }
+        tokio::time::sleep(backoff(failures, LONGEST_PAUSE)).await;
+    }
+}
+
 async fn reached(member: &Server) -> Result<String, Verdict> {
     health::ask(async { member::id(member).await.map_err(|error| health::unreachable(&format!("{error:#}"))) }).await
 }
@@ -64,4 +81,19 @@ fn another_member(id: &str) -> Verdict {
          rebuilt, clear spec.id"
     );
     Verdict::no("ClusterIdMismatch", message)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn only_a_failure_that_lasts_counts() {
+        for (limit, want) in [(health::THRESHOLD, Ok(())), (Duration::ZERO, Err("refused"))] {
+            let next = Cell::new(Err("refused"));
+            assert_eq!(retry_for(limit, || std::future::ready(next.replace(Ok(())))).await, want);
+        }
+    }
 }

@@ -34,17 +34,27 @@ fn expiring(connection: &Connection) -> Option<(&Stored, Claims)> {
     Some((secret, Claims::read(secret.credentials.bearer()?)?))
 }
 
+/// When a token is due. `renew_after` is too late if someone has since put in a token with a shorter life.
+fn due(renew_after: Option<Timestamp>, Claims { issued, expires, .. }: &Claims) -> Timestamp {
+    let last_part = |parts: i32| expires.checked_sub(expires.duration_since(*issued) / parts).unwrap_or(*expires);
+    // A token that someone else supplies is overdue in the last tenth of its life.
+    renew_after.map_or_else(|| last_part(10), |time| time.min(last_part(3)))
+}
+
+/// By its own times, every token from a member whose clock is far behind is due at once. Those go at a slow pace.
+fn pause(renew_after: Timestamp, claims: &Claims, now: Timestamp) -> Duration {
+    let until = |time: Timestamp| Duration::try_from(time.duration_since(now)).unwrap_or_default();
+    until(due(Some(renew_after), claims)).max(LONGEST_PAUSE).min(until(renew_after))
+}
+
 /// A member's two gauges, which go when this replica stops serving it.
 pub struct Gauges<'a>(&'a str);
 
 impl<'a> Gauges<'a> {
     pub fn publish(name: &'a str, connection: &Connection) -> Option<Self> {
-        let (secret, Claims { issued, expires, .. }) = expiring(connection)?;
-        let [issued, expires] = [issued, expires].map(|time| time.as_second() as f64);
-        // A token that someone else supplies is overdue in the last tenth of its life.
-        let due = secret.renew_after.map_or(expires - (expires - issued) / 10.0, |time| time.as_second() as f64);
-        EXPIRATION.with_label_values(&[name]).set(expires);
-        RENEWAL.with_label_values(&[name]).set(due);
+        let (secret, claims) = expiring(connection)?;
+        EXPIRATION.with_label_values(&[name]).set(claims.expires.as_second() as f64);
+        RENEWAL.with_label_values(&[name]).set(due(secret.renew_after, &claims).as_second() as f64);
         Some(Self(name))
     }
 }
@@ -60,8 +70,8 @@ impl Drop for Gauges<'_> {
 impl Push {
     /// Never ends: the new token changes the connection.
     pub(super) async fn renew(&self, member: &Server, connection: &Connection) {
-        if let Some((&Stored { renew_after: Some(due), .. }, claims)) = expiring(connection) {
-            sleep(due.duration_since(Timestamp::now()).try_into().unwrap_or_default()).await;
+        if let Some((&Stored { renew_after: Some(renew_after), .. }, claims)) = expiring(connection) {
+            sleep(pause(renew_after, &claims, Timestamp::now())).await;
             let mut failures = 0;
             while let Err(error) = self.replace_token(member, connection, &claims).await {
                 tracing::warn!(
@@ -86,5 +96,27 @@ impl Push {
         fields["metadata"]["resourceVersion"] = current.resource_version().into();
         secret.patch(&Patch::Merge(fields)).await?;
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use pennant_runtime::object::ObjectKey;
+
+    use super::*;
+
+    #[test]
+    fn a_token_is_renewed_before_it_expires_and_never_in_a_tight_loop() {
+        let at = |minutes: i64| Timestamp::from_second(minutes * 60).unwrap();
+        // In minutes from now.
+        for (case, issued, expires, renew_after, want) in [
+            ("as join left it", 0, 43_200, 1440, 1440),
+            ("asked for now", 0, 43_200, -9, 0),
+            ("a shorter token put in by hand", 0, 60, 1440, 40),
+            ("a member whose clock is behind", -120, -60, 20, 1),
+        ] {
+            let claims = Claims { account: ObjectKey::new("a", "b"), issued: at(issued), expires: at(expires) };
+            assert_eq!(pause(at(renew_after), &claims, at(0)), Duration::from_secs(want * 60), "{case}");
+        }
     }
 }

@@ -11,7 +11,7 @@ use k8s_openapi::api::core::v1::Secret;
 use kube::api::{ApiResource, ListParams, Patch, PostParams};
 use kube::runtime::wait::await_condition;
 use kube::{Config, Resource, ResourceExt};
-use pennant_crds::cluster::{Cluster, LocalSecretReference, SyncMode};
+use pennant_crds::cluster::{Cluster, ClusterSpec, LocalSecretReference, SyncMode};
 use pennant_crds::keys;
 use pennant_runtime::description::{self, Description};
 use pennant_runtime::member::{self, token::Grant};
@@ -61,9 +61,14 @@ pub async fn run(options: Options, access: &Access) -> anyhow::Result<ExitCode> 
     let account = Account::of(&hub, name).await?;
     // What the hub will refuse should leave nothing behind in the member.
     let planned = options.register(&hub, &wanted, existing, true).await?;
-    if planned.spec.api_endpoint != wanted.spec.api_endpoint {
+    let keeps_authority =
+        existing.is_some() && options.api_endpoint.is_none() && takes_another_way(&planned.spec, &wanted.spec);
+    if keeps_authority {
         let kept = planned.spec.api_endpoint.as_deref().unwrap_or_default();
-        warn(format_args!("the Cluster keeps its endpoint {kept}; --api-endpoint changes it"));
+        warn(format_args!("the Cluster keeps its endpoint {kept} and its authority; --api-endpoint replaces both"));
+    }
+    if planned.spec.proxy_url.as_ref().is_some_and(|url| url.contains('@')) {
+        warn("warning: anyone who may read the Cluster sees the proxy's login, in spec.proxyURL");
     }
     if planned.spec.insecure_skip_tls_verification {
         warn("warning: the hub will not verify the member's certificate, as spec.insecureSkipTLSVerification is set");
@@ -77,7 +82,7 @@ pub async fn run(options: Options, access: &Access) -> anyhow::Result<ExitCode> 
     let expires = grant.expires;
     // The Cluster goes first: of two members that ask for one name, only the winner may write the Secret.
     let cluster = options.register(&hub, &wanted, existing, false).await?;
-    store(&hub, &cluster, grant, &member.config).await?;
+    store(&hub, &cluster, grant, &member.config, keeps_authority).await?;
     say(format_args!("cluster/{name} joined; the agent renews its token, which lasts until {expires}"));
     if !options.wait.is_zero() {
         until_ready(&hub, name, options.wait).await?;
@@ -140,6 +145,12 @@ impl Options {
     }
 }
 
+/// Whether the hub meets certificates that the kubeconfig's authority need not have signed.
+fn takes_another_way(hub: &ClusterSpec, kubeconfig: &ClusterSpec) -> bool {
+    hub.api_endpoint.as_deref().map(|url| url.trim_end_matches('/')) != kubeconfig.api_endpoint.as_deref()
+        || hub.proxy_url.as_ref().is_some_and(|url| url.starts_with("https:"))
+}
+
 /// kube falls back on the environment, whose proxy is this machine's and not the hub's.
 fn kubeconfig_proxy(config: &Config) -> Option<String> {
     let local = ["HTTPS_PROXY", "https_proxy"].map(|name| std::env::var(name).ok()?.parse::<http::Uri>().ok());
@@ -147,18 +158,26 @@ fn kubeconfig_proxy(config: &Config) -> Option<String> {
 }
 
 /// The Secret goes with the Cluster.
-async fn store(hub: &Server, cluster: &Cluster, grant: Grant, member: &Config) -> anyhow::Result<()> {
+async fn store(
+    hub: &Server,
+    cluster: &Cluster,
+    grant: Grant,
+    member: &Config,
+    keeps_authority: bool,
+) -> anyhow::Result<()> {
     let key = ObjectKey::new(keys::CLUSTER_NAMESPACE, &cluster.name_any());
     let mut secret = grant.into_fields();
     secret["metadata"]["name"] = json!(key.name);
     secret["metadata"]["ownerReferences"] = json!([cluster.owner_ref(&())]);
+    let token_alone = secret.clone();
     // A kubeconfig that verifies nothing says nothing about the authority.
     if member.root_cert.is_some() || !member.accept_invalid_certs {
         let roots = member.root_cert.iter().flatten().map(|der| pem::encode(&pem::Pem::new("CERTIFICATE", &der[..])));
         secret["data"]["caBundle"] = json!(ByteString(roots.collect::<String>().into()));
     }
     let target = hub.object(&ApiResource::erase::<Secret>(&()), &key);
-    let written = match target.patch(&Patch::Merge(secret.clone())).await {
+    let patch = if keeps_authority { token_alone } else { secret.clone() };
+    let written = match target.patch(&Patch::Merge(patch)).await {
         Err(error) if error.is_missing(&key) => target.create(&secret).await,
         patched => patched,
     };

@@ -49,7 +49,11 @@ pub async fn remove(hub: &Server, name: &str, options: &Options) -> anyhow::Resu
     if options.purge != cluster.is_to_be_purged() {
         edit_metadata("annotations", json!({keys::PURGE: options.purge.then_some(&uid)})).await?;
     }
-    delete(hub, &cluster, false).await?;
+    let deleted = delete(hub, &cluster, false).await?;
+    ensure!(
+        deleted.is_none_or(|deleted| deleted.is_to_be_purged() || !options.purge),
+        "the order to purge lapsed before the hub took the deletion, so the objects in {name} keep running"
+    );
 
     // However the watch ends, the Cluster says how things stand.
     tokio::time::timeout(options.wait, await_condition(api(hub), name, is_deleted(&uid))).await.ok();
@@ -101,11 +105,12 @@ async fn announce(hub: &Server, name: &str, options: &Options) -> anyhow::Result
     Ok(Some(cluster))
 }
 
-async fn delete(hub: &Server, cluster: &Cluster, dry_run: bool) -> anyhow::Result<()> {
+/// Returns the Cluster if it is still there.
+async fn delete(hub: &Server, cluster: &Cluster, dry_run: bool) -> anyhow::Result<Option<Cluster>> {
     let (name, same) = (cluster.name_any(), Preconditions { uid: cluster.uid(), resource_version: None });
     let params = DeleteParams { dry_run, ..DeleteParams::background().preconditions(same) };
     match hub.call(api(hub).delete(&name, &params)).await {
-        Err(error) if error.is_missing(&ObjectKey::new("", &name)) => Ok(()),
-        deleted => deleted.map(drop).with_context(|| format!("cannot delete Cluster {name}")),
+        Err(error) if error.is_missing(&ObjectKey::new("", &name)) => Ok(None),
+        deleted => deleted.map(|reply| reply.left()).with_context(|| format!("cannot delete Cluster {name}")),
     }
 }

@@ -73,6 +73,7 @@ where
     connector.set_connect_timeout(config.connect_timeout);
     connector.set_read_timeout(config.read_timeout);
     connector.set_write_timeout(config.write_timeout);
+    connector.set_reset_reader_on_write(config.reset_reader_on_write);
     let pool: Client<_, Body> = Client::builder(TokioExecutor::new()).pool_timer(TokioTimer::new()).build(connector);
     // kube's own pauses on 429, 503 and 504 grow to minutes. A server's Retry-After still counts.
     let retry = RetryPolicy::new(Duration::from_millis(5), Duration::from_secs(3), 15, true);

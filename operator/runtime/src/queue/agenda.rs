@@ -210,6 +210,10 @@ impl<K: Clone + Hash + Ord> Agenda<K> {
         self.entries.get(key).is_some_and(|entry| entry.running)
     }
 
+    pub fn is_waiting(&self, key: &K, job: Job) -> bool {
+        self.entries.get(key).is_some_and(|entry| entry.slots[job as usize].waiting.is_some())
+    }
+
     pub fn depths(&self) -> [usize; 2] {
         self.due.each_ref().map(BTreeMap::len)
     }

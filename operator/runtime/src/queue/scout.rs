@@ -1,7 +1,8 @@
 //! Notices the end of an outage. Pure.
 //!
 //! Jobs back off for minutes, since thousands may wait for a dead server. One of them, the scout, keeps trying every
-//! few seconds, and calls the others once it gets an answer.
+//! few seconds, and calls the others once it gets an answer. The last to start failing takes the part, since one that
+//! has failed for long may be for an aggregated API that stays down.
 
 use std::time::Duration;
 
@@ -28,12 +29,12 @@ impl<J> Default for Scout<J> {
 }
 
 impl<J: PartialEq> Scout<J> {
-    /// Takes in how a job ended.
-    pub fn observe(&mut self, job: J, failure: Option<&anyhow::Error>) -> Sighting {
+    /// Takes in how a job ended, and how many times in a row it has now failed.
+    pub fn observe(&mut self, job: J, failure: Option<&anyhow::Error>, failures: u32) -> Sighting {
         let mut causes = failure.into_iter().flat_map(anyhow::Error::chain);
         let outage = causes.any(|cause| cause.downcast_ref().is_some_and(server::Error::is_outage));
         let was_scout = self.0.take_if(|scout| *scout == job).is_some();
-        if outage && self.0.is_none() {
+        if outage && (self.0.is_none() || failures == 1) {
             self.0 = Some(job);
             Sighting::Away
         } else if was_scout {
@@ -67,7 +68,16 @@ mod tests {
         .into_iter()
         .enumerate()
         {
-            assert_eq!(scout.observe(job, failure), want, "step {step}");
+            assert_eq!(scout.observe(job, failure, 2), want, "step {step}");
         }
+    }
+
+    #[test]
+    fn a_job_that_never_gets_an_answer_does_not_hide_the_end_of_an_outage() {
+        let (outage, mut scout) = (server::Error::Unreachable("refused".into()).into(), Scout::default());
+        assert_eq!(scout.observe("hopeless", Some(&outage), 9), Sighting::Away);
+        assert_eq!(scout.observe("new", Some(&outage), 1), Sighting::Away);
+        assert_eq!(scout.observe("hopeless", Some(&outage), 10), Sighting::Nothing);
+        assert_eq!(scout.observe("new", None, 0), Sighting::Back);
     }
 }
