@@ -18,6 +18,7 @@ use pennant_runtime::server::Server;
 
 use crate::access::Access;
 use crate::cluster::{duration, find};
+use crate::columns::Columns;
 use crate::output::{say, warn};
 
 #[derive(Clone, Debug, clap::Args)]
@@ -150,12 +151,11 @@ async fn list(hub: &Server) -> anyhow::Result<()> {
         let replaces = terms.annotations.contains_key(keys::REPLACES).then(|| "replaces".to_owned());
         let limits: Vec<_> = replaces.into_iter().chain(limits::KINDS.iter().filter_map(limit)).collect();
         let limits = if limits.is_empty() { "none".to_owned() } else { limits.join(" ") };
-        [id, expires, limits, terms.description.unwrap_or_default()]
+        vec![id, expires, limits, terms.description.unwrap_or_default()]
     };
-    let header = ["ID", "EXPIRES", "LIMITS", "DESCRIPTION"].map(str::to_owned);
-    for [id, expires, limits, note] in [header].into_iter().chain(secrets.iter().filter_map(Terms::read).map(row)) {
-        say(format!("{id:9}{expires:23}{limits:30}   {note}").trim_end());
-    }
+    let header = ["ID", "EXPIRES", "LIMITS", "DESCRIPTION"].map(str::to_owned).to_vec();
+    let rows = secrets.iter().filter_map(Terms::read).map(row);
+    Columns::default().print(&Vec::from_iter([header].into_iter().chain(rows)));
     Ok(())
 }
 
