@@ -28,7 +28,7 @@ pub fn impersonation(caller: &Caller, is_administrator: bool) -> Result<HeaderMa
     let groups = caller.groups.iter().map(String::as_str).filter(|group| *group != MASTERS);
     let groups = groups.chain(is_administrator.then_some(MASTERS)).map(|group| ("impersonate-group", group));
     let header = |(header, name): (&'static str, &str)| {
-        Some((HeaderName::from_static(header), HeaderValue::try_from(format!("{PREFIX}{name}")).ok()?))
+        Some((HeaderName::from_static(header), HeaderValue::from_bytes(format!("{PREFIX}{name}").as_bytes()).ok()?))
     };
     let headers = [("impersonate-user", caller.user.as_str())].into_iter().chain(groups).map(header);
     let headers: Option<HeaderMap> = headers.collect();
