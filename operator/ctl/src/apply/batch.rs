@@ -15,7 +15,6 @@ use super::plan::{Item, Stage, Support};
 use super::policy::Generated;
 use super::write::{self, Done, Kubectl, Merge};
 
-const LONGEST_ESTABLISHING: Duration = Duration::from_secs(60);
 pub const POLL: Duration = Duration::from_millis(100);
 
 /// One object of the input, and what has become of it.
@@ -89,7 +88,7 @@ pub async fn send(entries: &mut [Entry], kubectl: &Kubectl<'_>) {
         .await;
 
         if stage == Stage::Definitions {
-            await_kinds(entries, hub).await;
+            await_kinds(entries, hub, kubectl.deletion.patience()).await;
         }
     }
 }
@@ -105,7 +104,7 @@ async fn merge_all(entries: Vec<&mut &mut Entry>, merge: Merge, kubectl: &Kubect
 }
 
 /// A kind is in discovery once its CRD is established.
-async fn await_kinds(entries: &mut [Entry], hub: &Endpoint) {
+async fn await_kinds(entries: &mut [Entry], hub: &Endpoint, patience: Duration) {
     let kind_defined = |entry: &Entry| {
         let spec = &entry.done.as_ref()?.object["spec"];
         Some(GroupKind { group: spec["group"].as_str()?.into(), kind: spec["names"]["kind"].as_str()?.into() })
@@ -115,11 +114,10 @@ async fn await_kinds(entries: &mut [Entry], hub: &Endpoint) {
     let (mut waiting, undefined): (Vec<_>, Vec<_>) =
         promised.partition(|it| defined.contains(&it.item.address.id.kind));
     undefined.into_iter().for_each(|entry| entry.failure = Some(anyhow!("its CRD was not applied")));
-    let deadline = Instant::now() + LONGEST_ESTABLISHING;
+    let began = Instant::now();
     while hub.dry_run == DryRun::None && !waiting.is_empty() {
-        if Instant::now() > deadline {
-            let late =
-                || anyhow!("its CRD is not established after {LONGEST_ESTABLISHING:?}; see the CRD's conditions");
+        if began.elapsed() > patience {
+            let late = || anyhow!("its CRD is not established after {patience:?}; see the CRD's conditions");
             return waiting.into_iter().for_each(|entry| entry.failure = Some(late()));
         }
         sleep(POLL).await;

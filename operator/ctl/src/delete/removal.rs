@@ -18,6 +18,7 @@ use crate::apply::policy::{self, Policies};
 use crate::apply::wait::bindings;
 
 const POLL: Duration = Duration::from_millis(250);
+const UIDS_IN_A_QUERY: usize = 100;
 
 pub struct Doomed {
     pub address: Address,
@@ -90,38 +91,43 @@ async fn definitions_in_use(hub: &Endpoint, results: &[(Doomed, Vec<Removal>)], 
     let is_definition = |doomed: &&Doomed| &*doomed.address.id.kind.kind == "CustomResourceDefinition";
     let definitions: HashSet<&str> =
         results.iter().map(|(doomed, _)| doomed).filter(is_definition).map(|it| &*it.address.id.key.name).collect();
+    let definition = |address: &Address| format!("{}.{}", address.resource.plural, address.resource.group);
+    let objects = results.iter().filter_map(|(_, removals)| removals.first());
+    let (mut in_use, mut deleted) = (HashSet::new(), Vec::new());
+    for Removal { address, outcome } in objects.filter(|it| definitions.contains(definition(&it.address).as_str())) {
+        match outcome {
+            Ok(uid) => deleted.extend(uid.as_deref().map(|uid| (address, uid))),
+            Err(_) => drop(in_use.insert(definition(address))),
+        }
+    }
     let began = Instant::now();
-    let checks =
-        results.iter().filter_map(|(_, removals)| removals.first()).map(async |Removal { address, outcome }| {
-            let definition = format!("{}.{}", address.resource.plural, address.resource.group);
-            let settled = match outcome.as_ref().map(Option::as_ref) {
-                _ if !definitions.contains(definition.as_str()) => true,
-                Ok(None) => true,
-                Ok(Some(uid)) => {
-                    let unbound = unbind(hub, address, uid, patience.saturating_sub(began.elapsed())).await;
-                    unbound.inspect_err(|error| hub.warn(&format!("{address}: {error:#}"))).is_ok()
-                }
-                Err(_) => false,
-            };
-            (!settled).then_some(definition)
-        });
-    together(checks).await.into_iter().flatten().collect()
+    let (namespaced, unscoped): (Vec<_>, Vec<_>) =
+        deleted.into_iter().partition(|it| it.0.id.key.namespace().is_some());
+    for batch in namespaced.chunks(UIDS_IN_A_QUERY).chain(unscoped.chunks(UIDS_IN_A_QUERY)) {
+        if let Err(error) = unbind(hub, batch, patience.saturating_sub(began.elapsed())).await {
+            hub.warn(&format!("cannot tell that the deleted custom resources leave the members: {error:#}"));
+            in_use.extend(batch.iter().map(|(address, _)| definition(address)));
+        }
+    }
+    in_use
 }
 
-/// Waits until the scheduler has withdrawn a deleted template's Works, and then deletes its binding.
-async fn unbind(hub: &Endpoint, template: &Address, uid: &str, patience: Duration) -> anyhow::Result<()> {
-    let namespace = template.id.key.namespace();
-    let selector = format!("{}={uid}", if namespace.is_some() { keys::BINDING_ID } else { keys::CLUSTER_BINDING_ID });
+/// Waits until the scheduler has withdrawn the Works of deleted templates of one scope, and then deletes their bindings.
+/// Each query makes the hub go through all of its Works, so there is one for many templates.
+async fn unbind(hub: &Endpoint, templates: &[(&Address, &str)], patience: Duration) -> anyhow::Result<()> {
+    let namespace = templates.first().and_then(|(address, _)| address.id.key.namespace());
+    let label = if namespace.is_some() { keys::BINDING_ID } else { keys::CLUSTER_BINDING_ID };
+    let selector = format!("{label} in ({})", templates.iter().map(|(_, uid)| *uid).collect::<Vec<_>>().join(","));
     let (began, works, bindings) = (Instant::now(), ApiResource::erase::<Work>(&()), bindings(namespace));
     loop {
-        let works = hub.list(&works, None, &selector, None).await.map_err(explain).context("cannot list its Works")?;
+        let works = hub.list(&works, None, &selector, None).await.map_err(explain).context("cannot list the Works")?;
         if works.iter().all(|work| !work["spec"]["withdrawal"].is_null()) {
             break;
         }
-        ensure!(began.elapsed() < patience, "its copies are not withdrawn yet; a finalizer, or the scheduler, is late");
-        sleep(POLL).await;
+        ensure!(began.elapsed() < patience, "they are not withdrawn yet; a finalizer, or the scheduler, is late");
+        sleep(4 * POLL).await;
     }
-    for binding in hub.list(&bindings, namespace, &selector, Some(METADATA)).await.map_err(explain)? {
+    for binding in hub.list(&bindings, None, &selector, Some(METADATA)).await.map_err(explain)? {
         hub.delete(&Address::of(&bindings, &binding), json!({})).await.map_err(explain)?;
     }
     Ok(())
