@@ -30,8 +30,51 @@ steps:
 - {patch: {Deployment/web: {use: ready}}, in: member2}
 - expect: {Deployment/web: [member2], ConfigMap/settings: [member2]}
 - {hold: {Service/web: [member1, member2]}, for: 1}
+# The workload that stayed still needs it once the taint has gone.
+- patch: {Cluster/member1: {spec.taints: null}}
+- expect: {rb/cornered-deployment: {conditions.Scheduled.status: "True"}}
+- {hold: {Service/web: [member1, member2]}, for: 1}
 - delete: [Deployment/cornered]
 - expect: {Service/web: [member2]}
+---
+name: bystanders-wait-for-the-replacement-too
+alone: true
+karmada: lacks
+steps:
+- apply:
+    Deployment/pair: {}
+    Deployment/one: &peer {labels: {group: a}}
+    Deployment/two: *peer
+    Deployment/broken: {}
+    pp/pair:
+      select: [Deployment/pair]
+      placement.clusterAffinities:
+      - {affinityName: a, clusterNames: [member1, member2]}
+      - {affinityName: b, clusterNames: [member3]}
+      weights: {member1: 1, member2: 1, member3: 1}
+      placement.replicaScheduling.weightPreference.staticWeightList.1.maxReplicas: 1
+    pp/peers:
+      select: [{Deployment: {group: a}}]
+      placement.clusterAffinities: &terms
+      - {affinityName: a, clusterNames: [member1]}
+      - {affinityName: b, clusterNames: [member2]}
+      placement.workloadAffinity.affinity.groupByLabelKey: group
+    pp/broken: {select: [Deployment/broken], placement.clusterAffinities: *terms, spec.failover.cluster.purgeMode: Directly}
+    op/broken:
+      select: [Deployment/broken]
+      target.clusterNames: [member2]
+      overriders.plaintext: [{path: /spec/nothing/here, operator: remove}]
+- expect: {Deployment/pair: [member1, member2], Deployment/one: [member1], Deployment/two: [member1], Deployment/broken: [member1]}
+- patch: {Cluster/member1: {spec.taints: [{key: outage, effect: NoExecute}]}}
+- expect: &waiting
+    Deployment/pair: {split: {member1: 1, member2: 1, member3: 2}}
+    Deployment/one: [member1, member2]
+    Deployment/two: [member1, member2]
+    Deployment/broken: [member1]
+    rb/broken-deployment: {conditions.Scheduled.reason: EvictionBlocked}
+- {hold: *waiting, for: 2}
+- {patch: {Deployment/pair: {use: ready}}, in: member3}
+- expect: {Deployment/pair: [member3]}
 ---
 name: an-eviction-that-is-called-off-deletes-nothing
 alone: true
@@ -104,7 +147,6 @@ steps:
 - refuse:
     ClusterTaintPolicy/$NS-none: {spec.taints: []}
     ClusterTaintPolicy/$NS-twice: {spec.taints: [{key: a, effect: NoExecute}, {key: a, effect: NoExecute, value: b}]}
-    ClusterTaintPolicy/$NS-automatic: {spec.taints: [{key: cluster.karmada.io/not-ready, effect: NoSchedule}]}
 - apply:
     Deployment/web: {}
     pp/p: {spec.failover.cluster.purgeMode: Directly}
@@ -113,7 +155,7 @@ steps:
     ClusterTaintPolicy/$NS:
       spec.targetClusters: {clusterNames: [member2]}
       spec.addOnConditions: &ready [{conditionType: Ready, operator: In, statusValues: ["True"]}]
-      spec.taints: [{key: drain, effect: NoExecute}]
+      spec.taints: [{key: drain, effect: NoExecute}, {key: cluster.karmada.io/not-ready, effect: NoSchedule}]
     Remedy/$NS:
       spec.clusterAffinity: {clusterNames: [member2]}
       spec.decisionMatches: [{clusterConditionMatch: {conditionType: Ready, operator: Equal, conditionStatus: "True"}}]

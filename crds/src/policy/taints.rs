@@ -33,11 +33,6 @@ pub struct ClusterTaintPolicySpec {
             "rule": "self.all(a, self.exists_one(b, a.key == b.key && a.effect == b.effect))",
             "message": "two taints have the same key and effect; keep one",
         },
-        {
-            "rule": "self.all(t, t.effect != 'NoSchedule' \
-                     || !(t.key in ['cluster.karmada.io/not-ready', 'cluster.karmada.io/unreachable']))",
-            "message": "the scheduler sets and removes this NoSchedule taint by itself; use another key, or NoExecute",
-        },
     ]))]
     pub taints: Vec<PolicyTaint>,
 }

@@ -18,7 +18,7 @@ pub struct GracefulEvictionTask {
     /// The replicas that it had there.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replicas: Option<i32>,
-    /// TaintUntolerated or ApplicationFailure.
+    /// TaintUntolerated, ApplicationFailure, or Displaced for a healthy copy that moves along with a failed one.
     pub reason: String,
     /// The same, for people.
     #[serde(skip_serializing_if = "Option::is_none")]

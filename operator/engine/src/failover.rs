@@ -5,7 +5,7 @@ mod state;
 
 use std::collections::BTreeMap;
 
-pub use conditions::{remedy_actions, taints_by_policy};
+pub use conditions::{is_automatic_taint, remedy_actions, taints_by_policy};
 use k8s_openapi::api::core::v1::Toleration;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
@@ -18,14 +18,19 @@ use crate::placement::{Cluster, tolerates};
 
 pub const TAINT_UNTOLERATED: &str = "TaintUntolerated";
 pub const APPLICATION_FAILURE: &str = "ApplicationFailure";
+/// A healthy copy that the new placement leaves out. It waits for its replacement like the one that failed.
+pub const DISPLACED: &str = "Displaced";
 pub const DEFAULT_TOLERATION_SECONDS: i32 = 300;
 pub const DEFAULT_GRACE_SECONDS: i32 = 600;
+/// A copy that is only starting is unhealthy too, and must not be moved round and round.
+const LEAST_SECONDS_BETWEEN_FAILOVERS: i32 = 60;
 
 /// Why a copy has to leave.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cause {
     Taint { key: String },
     Unhealthy,
+    Displaced,
 }
 
 /// When the cluster's NoExecute taints stop being tolerated, and the key of the first that does.
@@ -50,7 +55,8 @@ pub fn health_deadline(
     last_failover: Option<Timestamp>,
 ) -> Timestamp {
     let seconds = behavior.decision_conditions.toleration_seconds.unwrap_or(DEFAULT_TOLERATION_SECONDS);
-    after(last_failover.map_or(since, |last| last.max(since)), seconds.into())
+    let rested = last_failover.map(|last| after(last, seconds.max(LEAST_SECONDS_BETWEEN_FAILOVERS).into()));
+    after(since, seconds.into()).max(rested.unwrap_or(Timestamp::MIN))
 }
 
 /// More than half of the clusters seldom die together. It is likelier that the hub cannot see them.
@@ -79,6 +85,7 @@ pub fn task(
             let message = "the copy stayed unhealthy there".to_owned();
             (APPLICATION_FAILURE, producer, message, it.purge_mode, it.grace_period_seconds, it.state_preservation)
         }
+        Cause::Displaced => (DISPLACED, "pennant", "the workload is moving as a whole".to_owned(), None, None, None),
     };
     let mode = mode.unwrap_or(PurgeMode::Gracefully);
     // The state of a copy that goes on running would be out of date on arrival.
@@ -106,9 +113,15 @@ pub enum Progress {
     Waiting(Option<Timestamp>),
 }
 
-/// `targets` are the chosen clusters, each with whether it runs its present share in good health. `remains` tells
-/// whether the old copy is still there.
-pub fn progress(task: &GracefulEvictionTask, targets: &[(&str, bool)], remains: bool, now: Timestamp) -> Progress {
+/// `targets` are the chosen clusters, each with whether it runs its present share in good health. `grown` are those
+/// that have taken over replicas. `remains` tells whether the old copy is still there.
+pub fn progress(
+    task: &GracefulEvictionTask,
+    targets: &[(&str, bool)],
+    grown: &[String],
+    remains: bool,
+    now: Timestamp,
+) -> Progress {
     if targets.iter().any(|(name, _)| *name == task.from_cluster) || task.suppress_deletion == Some(false) {
         return Progress::Over;
     }
@@ -124,9 +137,9 @@ pub fn progress(task: &GracefulEvictionTask, targets: &[(&str, bool)], remains: 
     if now < deadline {
         return Progress::Waiting(Some(deadline));
     }
-    let is_new = |name: &str| task.clusters_before_failover.iter().all(|before| before != name);
-    let has_newcomers = targets.iter().any(|(name, _)| is_new(name));
-    let replaced = targets.iter().any(|(name, healthy)| *healthy && (is_new(name) || !has_newcomers));
+    let has_grown = |name: &str| grown.iter().any(|grown| grown == name);
+    let any_has_grown = targets.iter().any(|(name, _)| has_grown(name));
+    let replaced = targets.iter().any(|(name, healthy)| *healthy && (has_grown(name) || !any_has_grown));
     if replaced || nothing_to_hand_over { Progress::Over } else { Progress::Waiting(None) }
 }
 

@@ -36,12 +36,22 @@ pub async fn follow(server: &Server, resource: &ApiResource, scope: Scope<'_>, h
 
 /// What such a watch would begin with.
 pub async fn list(server: &Server, resource: &ApiResource, scope: Scope<'_>) -> Result<Vec<Raw>, Error> {
+    list_where(server, resource, scope, |_| true).await
+}
+
+/// The same, without ever holding more than a page of those that are not `wanted`.
+pub async fn list_where(
+    server: &Server,
+    resource: &ApiResource,
+    scope: Scope<'_>,
+    wanted: impl Fn(&Raw) -> bool,
+) -> Result<Vec<Raw>, Error> {
     let (label_selector, field_selector) = (scope.labels.map(Into::into), scope.fields.map(Into::into));
     let mut params = ListParams { label_selector, field_selector, ..ListParams::default().limit(PAGE_SIZE) };
     let (api, mut found) = (api(server, resource, scope), Vec::new());
     loop {
         let page = server.call(api.list(&params)).await?;
-        found.extend(page.items);
+        found.extend(page.items.into_iter().filter(&wanted));
         params.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
         if params.continue_token.is_none() {
             return Ok(found);

@@ -142,9 +142,7 @@ fn taints(cluster: &Cluster) -> Vec<Taint> {
         Some("Unknown") => Some(keys::TAINT_UNREACHABLE),
         _ => Some(keys::TAINT_NOT_READY),
     };
-    let is_automatic = |taint: &Taint| {
-        taint.effect == "NoSchedule" && [keys::TAINT_UNREACHABLE, keys::TAINT_NOT_READY].contains(&taint.key.as_str())
-    };
+    let is_automatic = |taint: &Taint| pennant_engine::failover::is_automatic_taint(&taint.key, &taint.effect);
     let mut taints = cluster.spec.taints.clone();
     taints.retain(|taint| !is_automatic(taint) || Some(taint.key.as_str()) == wanted);
     if let Some(key) = wanted.filter(|_| !taints.iter().any(is_automatic)) {

@@ -39,6 +39,8 @@ use crate::state::{State, namespace_kind};
 
 /// Dependencies and affinity groups settle in two or three.
 const MOST_ROUNDS: usize = 50;
+/// An interpreter webhook may be within the scheduler's reach, and not within the caller's.
+const UNREHEARSED: &str = "its delivery cannot be followed from here";
 
 type Intake = fn(&mut State, Event<Raw>);
 
@@ -63,29 +65,38 @@ fn inputs() -> [(ApiResource, bool, Intake); 8] {
 pub async fn explain(hub: &Server, apis: Arc<Apis>, id: &ObjectId) -> anyhow::Result<Explanation> {
     let served = apis.preferred(&id.kind).with_context(|| format!("the hub does not serve {}", id.kind.kind))?.clone();
     let preview = Preview::open(hub, apis, Some(id.key.namespace().map(str::to_owned).into_iter().collect())).await?;
-    let binding = preview.state().lock().outputs.binding(id).map(|it| it.object.unpack().metadata.labels);
-    let labels = binding.flatten().unwrap_or_default();
+    let binding = preview.state().lock().outputs.binding(id).map(|it| it.object.unpack()).unwrap_or_default();
+    let labels = binding.metadata.labels.unwrap_or_default();
     let by_label = [keys::BINDING_ID, keys::CLUSTER_BINDING_ID].iter().find_map(|key| labels.get_key_value(*key));
     let (by_label, by_name) =
         (by_label.map(|(key, id)| format!("{key}={id}")), format!("metadata.name={}", names::work(id, |_| true)));
     let fields = by_label.is_none().then_some(&*by_name);
-    preview.read_works(Scope { namespace: None, labels: by_label.as_deref(), fields }).await?;
+    let own = Scope { namespace: None, labels: by_label.as_deref(), fields };
+    // When an eviction ends can depend on what else runs in the cluster.
+    preview.read_works(if binding.spec.graceful_eviction_tasks.is_empty() { own } else { Scope::default() }).await?;
 
     preview.state().lock().kinds.want(&id.kind, &served.resource.api_version);
     preview.read_kinds(|kind| *kind == id.kind || *kind == namespace_kind()).await?;
     ensure!(preview.state().lock().any_template(id).is_some(), "the hub has no {id}");
-    preview.0.deliver_template(id).await?;
-    let selected: BTreeSet<_> = preview.state().lock().selections.iter().map(|(_, kind, _)| kind.clone()).collect();
-    if !selected.is_empty() {
-        preview.read_kinds(|kind| selected.contains(kind)).await?;
-        preview.0.deliver_template(id).await?;
-    }
-    let needed: BTreeSet<_> = preview.state().lock().dependencies.kinds_needed_by(id).collect();
-    if !needed.is_empty() {
-        preview.read_kinds(|kind| needed.contains(kind)).await?;
-        preview.0.deliver_template(id).await?;
-    }
-    Ok(explanation::of(&preview.0, id, &preview.rehearsal().lock()))
+    // A delivery shows which kinds the next one needs: those of dependencies by label, and then by name.
+    let failure = loop {
+        let failure = preview.0.deliver_template(id).await.err();
+        let needed: BTreeSet<_> = {
+            let state = preview.state().lock();
+            state
+                .selections
+                .iter()
+                .map(|(_, kind, _)| kind.clone())
+                .chain(state.dependencies.kinds_needed_by(id))
+                .collect()
+        };
+        if !preview.read_kinds(|kind| needed.contains(kind)).await? {
+            break failure;
+        }
+    };
+    let mut explanation = explanation::of(&preview.0, id, &preview.rehearsal().lock());
+    explanation.blocking.extend(failure.map(|error| format!("{UNREHEARSED}: {error:#}")));
+    Ok(explanation)
 }
 
 /// What would change in the members if the hub stored `objects`, which are as a dry run returns them.
@@ -99,7 +110,7 @@ pub async fn forecast(hub: &Server, apis: Arc<Apis>, objects: Vec<Value>) -> any
     let queue = &preview.0.signals.templates;
     queue.drain();
 
-    let mut touched = BTreeSet::new();
+    let (mut touched, mut unrehearsed) = (BTreeSet::new(), BTreeSet::new());
     for _ in 0..MOST_ROUNDS {
         let mut waiting = Vec::new();
         for (id, mut object) in pending {
@@ -114,11 +125,15 @@ pub async fn forecast(hub: &Server, apis: Arc<Apis>, objects: Vec<Value>) -> any
         let due = queue.drain();
         if due.is_empty() {
             let (state, rehearsal) = (preview.state().lock(), preview.rehearsal().lock());
-            return effects::forecast(&state, &rehearsal, &touched, &pending);
+            let mut forecast = effects::forecast(&state, &rehearsal, &touched, &pending)?;
+            forecast.doubts.extend(unrehearsed);
+            return Ok(forecast);
         }
         for id in due {
-            preview.0.deliver_template(&id).await.with_context(|| format!("cannot preview {id}"))?;
-            touched.insert(id);
+            match preview.0.deliver_template(&id).await {
+                Ok(()) => touched.insert(id),
+                Err(error) => unrehearsed.insert(format!("{id}: {UNREHEARSED}: {error:#}")),
+            };
         }
     }
     anyhow::bail!("the placements do not settle")
@@ -134,6 +149,7 @@ impl Preview {
         let interpreter = Interpreter::read(hub).await.context("cannot read the hub's interpreters and CRDs")?;
         let preview = Self(Scheduler { rehearsal: Some(Mutex::default()), interpreter, ..scheduler }, namespaces);
         preview.state().lock().kinds.set_apis(apis);
+        preview.state().lock().failover.impatient = true;
         let inputs = inputs();
         let lists = inputs.iter().map(|(resource, namespaced, _)| preview.list(resource, *namespaced));
         for (objects, (_, _, intake)) in try_join_all(lists).await?.into_iter().zip(&inputs) {
@@ -167,12 +183,12 @@ impl Preview {
     }
 
     async fn read_works(&self, scope: Scope<'_>) -> anyhow::Result<()> {
-        let works = watch::list(&self.0.hub, &self.0.resources.work, scope).await;
-        let mut works = works.context("cannot read the hub's works")?;
-        if let Some(namespaces) = &self.1 {
-            let is_within = |work: Work| work.template.key.namespace().is_none_or(|it| namespaces.contains(it));
-            works.retain(|raw| Work::digest(raw).is_some_and(is_within));
-        }
+        let is_within = |raw: &Raw| {
+            let has = |all: &BTreeSet<_>, work: Work| work.template.key.namespace().is_none_or(|it| all.contains(it));
+            self.1.as_ref().is_none_or(|namespaces| Work::digest(raw).is_some_and(|work| has(namespaces, work)))
+        };
+        let works = watch::list_where(&self.0.hub, &self.0.resources.work, scope, is_within).await;
+        let works = works.context("cannot read the hub's works")?;
         self.rehearsal().lock().stored.extend(works.iter().map(|raw| (raw.key(), raw.clone())));
         self.take_in(works, State::on_work_event);
         Ok(())

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use k8s_openapi::api::core::v1::Taint;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
+use pennant_crds::keys;
 use pennant_crds::policy::{ClusterTaintPolicySpec, FieldOperator, MatchCondition, PolicyTaint};
 use pennant_crds::remedy::{ClusterConditionOperator, DecisionMatch, RemedySpec};
 
@@ -24,7 +25,8 @@ pub fn taints_by_policy<'a>(
     let mut verdicts: Vec<(&PolicyTaint, bool)> = Vec::new();
     for policy in policies.filter(|it| it.target_clusters.as_ref().is_none_or(|it| admits(it, cluster).is_ok())) {
         let removes = all_hold(&policy.remove_on_conditions);
-        for taint in policy.taints.iter().filter(|_| removes || all_hold(&policy.add_on_conditions)) {
+        let has_a_say = removes || all_hold(&policy.add_on_conditions);
+        for taint in policy.taints.iter().filter(|it| has_a_say && !is_automatic_taint(&it.key, &it.effect)) {
             verdicts.retain(|(other, _)| (&other.key, &other.effect) != (&taint.key, &taint.effect));
             verdicts.push((taint, !removes));
         }
@@ -40,6 +42,11 @@ pub fn taints_by_policy<'a>(
         }
     }
     taints
+}
+
+/// The scheduler sets and removes these by a cluster's readiness, so no policy does.
+pub fn is_automatic_taint(key: &str, effect: &str) -> bool {
+    effect == "NoSchedule" && [keys::TAINT_UNREACHABLE, keys::TAINT_NOT_READY].contains(&key)
 }
 
 /// Sorted and distinct.

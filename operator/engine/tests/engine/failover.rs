@@ -41,7 +41,7 @@ fn a_taint_evicts_when_its_shortest_toleration_ends() {
 #[test]
 fn a_workload_gives_up_one_cluster_in_each_period() {
     let behavior = yaml("decisionConditions: {tolerationSeconds: 10}");
-    for (last, want) in [(None, 110), (Some(50), 110), (Some(105), 115)] {
+    for (last, want) in [(None, 110), (Some(40), 110), (Some(105), 165)] {
         assert_eq!(failover::health_deadline(&behavior, at(100), last.map(at)), at(want));
     }
 }
@@ -77,9 +77,9 @@ fn an_old_copy_stays_until_a_replacement_is_healthy() {
     for (case, fields, targets, remains, now, want) in [
         ("all are healthy", "", &[("b", true), ("c", true)][..], true, 1, over),
         ("one is not", "", &[("b", false), ("c", true)], true, 1, waits),
-        ("the newcomer is enough in the end", "", &[("b", false), ("c", true)], true, 600, over),
+        ("one that has grown is enough in the end", "", &[("b", false), ("c", true)], true, 600, over),
         ("a bystander is not", "", &[("b", true), ("c", false)], true, 600, waits_for_ever),
-        ("unless there is no newcomer", "", &[("b", true), ("d", false)], true, 600, over),
+        ("unless none has grown", "", &[("b", true), ("d", false)], true, 600, over),
         ("nowhere to go", "", &[], true, 9999, waits_for_ever),
         ("the cluster is chosen again", "suppressDeletion: true", &[("a", false)], true, 1, over),
         ("kept for a person", "suppressDeletion: true", &[("c", true)], true, 9999, waits_for_ever),
@@ -93,7 +93,7 @@ fn an_old_copy_stays_until_a_replacement_is_healthy() {
             "{{fromCluster: a, reason: TaintUntolerated, producer: p, clustersBeforeFailover: [a, b, d], \
              creationTimestamp: '1970-01-01T00:00:00Z', {fields}}}"
         ));
-        assert_eq!(failover::progress(&task, targets, remains, at(now)), want, "{case}");
+        assert_eq!(failover::progress(&task, targets, &["c".into()], remains, at(now)), want, "{case}");
     }
 }
 

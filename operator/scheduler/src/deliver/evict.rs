@@ -7,8 +7,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use pennant_crds::policy::PurgeMode;
 use pennant_crds::work::{GracefulEvictionTask, Health, ResourceBindingSpec, TargetCluster};
-use pennant_engine::failover::{self, Cause, Progress, TAINT_UNTOLERATED};
+use pennant_engine::failover::{self, Cause, DISPLACED, Progress, TAINT_UNTOLERATED};
 use pennant_engine::placement;
 use pennant_runtime::conditions::{Verdict, whole_seconds};
 use pennant_runtime::object::ObjectId;
@@ -16,6 +17,7 @@ use pennant_runtime::queue::Job;
 use tokio::time::Instant;
 
 use super::plan::{Facts, Plan};
+use crate::model::binding::Record;
 use crate::model::work::Work;
 use crate::state::State;
 
@@ -28,7 +30,8 @@ impl State {
         let tolerations = spec.placement.as_ref().map_or(&[][..], |placement| &placement.cluster_tolerations);
         let expired = (self.failover.tainted.iter())
             .filter(|cluster| failover::taint_deadline(cluster, tolerations).is_some_and(|(at, _)| at <= now));
-        let failed = spec.graceful_eviction_tasks.iter().filter(|task| task.reason != TAINT_UNTOLERATED);
+        let failed =
+            spec.graceful_eviction_tasks.iter().filter(|it| ![TAINT_UNTOLERATED, DISPLACED].contains(&&*it.reason));
         expired.map(|cluster| cluster.name.clone()).chain(failed.map(|task| task.from_cluster.clone())).collect()
     }
 
@@ -42,8 +45,7 @@ impl State {
         let names = due.iter().map(|(from, _)| from.name.as_str()).collect::<Vec<_>>().join(", ");
         let obstacle = match self.without(facts, plan, &due, now) {
             Ok(trial) => {
-                // What has no replicas is no load on the other clusters.
-                let is_load = due.iter().any(|(from, _)| from.replicas > 0);
+                let is_load = self.outputs.works(id).iter().any(|work| work.is_workload());
                 if let Some(Err(turn)) = is_load.then(|| self.failover.pace.take(id, Instant::now())) {
                     self.signals.templates.schedule(id, Job::Deliver, turn);
                     return self.schedule(id, plan, now);
@@ -75,19 +77,44 @@ impl State {
         for (from, cause) in due {
             let status =
                 self.work_in(&facts.id, &from.name).and_then(|work| Some(work.answer.status.as_ref()?.unpack()));
-            let task = failover::task(spec, from, cause, status.as_ref(), whole_seconds(now));
+            let mut task =
+                failover::task(spec, from, cause, status.as_ref(), whole_seconds(now)).map_err(|it| it.to_string())?;
+            if task.is_direct() && self.only_serves_others(&facts.id) {
+                task.purge_mode = Some(PurgeMode::Gracefully);
+            }
             let spec = &mut trial.record.spec;
             spec.clusters.retain(|target| target.name != from.name);
             spec.graceful_eviction_tasks.retain(|task| task.from_cluster != from.name);
-            spec.graceful_eviction_tasks.push(task.map_err(|error| error.to_string())?);
+            spec.graceful_eviction_tasks.push(task);
             if *cause == Cause::Unhealthy {
                 trial.record.decision.failed_over = Some(whole_seconds(now));
             }
         }
-        match self.decide(&facts.id, &trial, now) {
-            Some(Err(failure)) => Err(failure.to_string()),
-            _ => Ok(trial),
+        let Some(decision) = self.decide(&facts.id, &trial, now) else { return Ok(trial) };
+        let chosen = decision.map_err(|failure| failure.to_string())?.clusters;
+        let Record { spec: next, decision, .. } = &mut trial.record;
+        let share = |among: &[TargetCluster], name: &str| among.iter().find(|it| it.name == name).map(|it| it.replicas);
+        for displaced in next.clusters.iter().filter(|it| share(&chosen, &it.name).is_none()) {
+            let task = failover::task(spec, displaced, &Cause::Displaced, None, whole_seconds(now));
+            next.graceful_eviction_tasks.splice(..0, task);
         }
+        let grown = chosen.iter().filter(|it| Some(it.replicas) > share(&spec.clusters, &it.name));
+        decision.grown = grown.map(|it| it.name.clone()).collect();
+        let is_usable = |target: &TargetCluster| {
+            let cluster = self.fleet.view(&target.name).filter(|it| it.ready && !plan.record.suspends(&it.name));
+            cluster.is_some_and(|it| self.overrides.apply(&mut facts.template.manifest.unpack(), it).is_ok())
+        };
+        let mut heirs = chosen.iter().filter(|it| decision.grown.is_empty() || decision.grown.contains(&it.name));
+        if next.graceful_eviction_tasks.iter().any(GracefulEvictionTask::is_direct) && !heirs.any(is_usable) {
+            return Err("its replacement's cluster is not Ready or is suspended, or an override fails there".to_owned());
+        }
+        Ok(trial)
+    }
+
+    /// True of Kubernetes' own kinds that run nothing. Two of those at once do no harm, and none at all would.
+    fn only_serves_others(&self, id: &ObjectId) -> bool {
+        (!id.kind.group.contains('.') || id.kind.group.ends_with(".k8s.io"))
+            && !self.outputs.works(id).iter().any(|work| work.is_workload())
     }
 
     /// The copies that have to leave now. For those that will have to, it sets a timer.
@@ -133,14 +160,17 @@ impl State {
             let is_healthy = |target: &TargetCluster| {
                 let current = self.work_in(id, &target.name).filter(|work| {
                     work.terms.withdrawal.is_none()
-                        && (work.source.replicas, work.source.content)
-                            == (Some(target.replicas), record.decision.content)
+                        && work.source.replicas >= Some(target.replicas)
+                        && work.source.content == record.decision.content
                 });
                 current.is_some_and(|work| work.answer.applied && work.answer.health == Health::Healthy)
                     && self.fleet.view(&target.name).is_some_and(|cluster| cluster.ready)
             };
             let targets: Vec<_> = record.spec.clusters.iter().map(|it| (it.name.as_str(), is_healthy(it))).collect();
-            tasks.retain(|task| self.goes_on(facts, task, &targets, now));
+            tasks.retain(|task| self.goes_on(facts, task, &targets, &record.decision.grown, now));
+        }
+        if tasks.is_empty() {
+            record.decision.grown.clear();
         }
         if !tasks.is_empty() || record.spec.failover.as_ref().is_some_and(|failover| failover.application.is_some()) {
             self.failover.watched.insert(id.clone());
@@ -148,18 +178,25 @@ impl State {
         record.spec.graceful_eviction_tasks = tasks;
     }
 
-    fn goes_on(&self, facts: &Facts, task: &GracefulEvictionTask, targets: &[(&str, bool)], now: Timestamp) -> bool {
+    fn goes_on(
+        &self,
+        facts: &Facts,
+        task: &GracefulEvictionTask,
+        targets: &[(&str, bool)],
+        grown: &[String],
+        now: Timestamp,
+    ) -> bool {
         let (id, from) = (&facts.id, &task.from_cluster);
-        let Some(cluster) = self.fleet.view(from).filter(|cluster| !cluster.terminating) else { return false };
+        if self.fleet.view(from).is_none_or(|cluster| cluster.terminating) {
+            return false;
+        }
         // A Service or a ConfigMap leaves last, since the workloads that are still there may need it.
-        let may_be_needed = task.reason == TAINT_UNTOLERATED
-            && task.replicas.is_none()
+        let may_be_needed = self.work_in(id, from).is_some_and(|work| !work.is_workload())
             && !task.is_direct()
             && task.suppress_deletion.is_none()
-            && cluster.evicting_taints().next().is_some()
             && self.failover.has_workloads(from, &id.key.namespace)
             && targets.iter().all(|(name, _)| name != from);
-        match failover::progress(task, targets, remains(facts, task), now) {
+        match failover::progress(task, targets, grown, remains(facts, task), now) {
             Progress::Over => may_be_needed,
             Progress::Waiting(until) => {
                 until.into_iter().for_each(|at| self.signals.templates.schedule(id, Job::Deliver, instant(at, now)));

@@ -20,8 +20,8 @@ pub struct Target {
     /// `None` where the copy is only a dependency.
     pub replicas: Option<i32>,
     pub suspended: bool,
-    /// Why the copy is leaving, if it only waits for its replacement.
-    pub evicted: Option<String>,
+    /// The copy's eviction, if it only waits for its replacement.
+    pub evicted: Option<Box<GracefulEvictionTask>>,
     /// Changes with what an override can see of the cluster.
     pub revision: u64,
     pub work: Option<Arc<Work>>,
@@ -76,7 +76,8 @@ impl State {
         ask: impl FnOnce(&Request<'_>, bool) -> T,
     ) -> Option<T> {
         let (spec, placement) = (&record.spec, record.spec.placement.as_ref()?);
-        let (mut required, barred) = self.peers.constraints(id, spec);
+        let evicted_from = self.evicted_from(spec, now);
+        let (mut required, barred) = self.peers.constraints(id, spec, &evicted_from);
         // Each cluster has its part of a Job's completions for good, so a change of parallelism moves none.
         let pinned = *has_completions
             && !spec.clusters.is_empty()
@@ -106,7 +107,7 @@ impl State {
             fresh: spec.reschedule_triggered_at > record.decision.rescheduled,
             required_clusters: required.as_ref(),
             barred_clusters: &barred,
-            evicted_from: &self.evicted_from(spec, now),
+            evicted_from: &evicted_from,
             stuck: &stuck,
         };
         Some(ask(&request, pinned))
@@ -201,14 +202,21 @@ impl State {
             wanted.insert(name, (Some(replicas), false));
         }
         let works: BTreeMap<&str, _> = self.outputs.works(id).iter().rev().map(|work| (&*work.cluster, work)).collect();
+        let is_waiting = leaving().any(|task| task.suppress_deletion.is_none());
         let target = |(name, (replicas, parents_suspended)): (&str, (Option<i32>, bool))| {
             let cluster = self.fleet.view(name).filter(|cluster| !cluster.terminating)?.clone();
             let suspended = parents_suspended || record.suspends(name);
+            // A survivor gives up no replicas before the replacement runs.
+            let held = works
+                .get(name)
+                .filter(|it| is_waiting && it.terms.withdrawal.is_none())
+                .and_then(|it| it.source.replicas);
+            let replicas = replicas.map(|share| share.max(held.min(record.spec.replicas).unwrap_or(0)));
             Some(Target {
                 cluster,
                 replicas,
                 suspended,
-                evicted: leaving().find(|task| task.from_cluster == name).map(|task| task.reason.clone()),
+                evicted: leaving().find(|task| task.from_cluster == name).cloned().map(Box::new),
                 revision: self.fleet.revision(name),
                 work: works.get(name).map(|work| Arc::clone(work)),
             })

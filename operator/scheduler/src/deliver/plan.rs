@@ -6,8 +6,8 @@ use pennant_crds::policy::{
     ActivationPreference, ConflictResolution, DEFAULT_SCHEDULER, DriftPolicy, SuspendClusters, WorkloadAffinityTerm,
 };
 use pennant_crds::work::{
-    BindingSnapshot, GracefulEvictionTask, ObjectReference, ResourceBindingSpec, SchedulePriority, Suspension,
-    TargetCluster, WorkloadAffinityGroups,
+    BindingSnapshot, ObjectReference, ResourceBindingSpec, SchedulePriority, Suspension, TargetCluster,
+    WorkloadAffinityGroups,
 };
 use pennant_engine::matching::Policy;
 use pennant_runtime::conditions::Verdict;
@@ -123,14 +123,7 @@ fn recover(facts: &Facts, server: &str) -> Option<Record> {
         works.iter().max_by_key(|work| (work.source.content == facts.template.content, work.source.generation))?;
     let target =
         |work: &&Arc<Work>| Some(TargetCluster { name: work.cluster.to_string(), replicas: work.source.replicas? });
-    let eviction = |work: &&Arc<Work>| {
-        Some(GracefulEvictionTask {
-            from_cluster: work.cluster.to_string(),
-            replicas: work.source.replicas.filter(|replicas| *replicas > 0),
-            reason: work.source.evicted.clone()?,
-            ..GracefulEvictionTask::default()
-        })
-    };
+    let eviction = |work: &&Arc<Work>| work.source.evicted.as_deref().cloned();
     let source = &newest.source;
     let held = facts.works.iter().filter(is_own).filter(|work| work.terms.suspended);
     let cluster_names: Vec<_> = held.map(|work| work.cluster.to_string()).collect();

@@ -48,6 +48,9 @@ pub struct Decision {
     /// When it last left a cluster for being unhealthy there.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failed_over: Option<Time>,
+    /// While evictions last, the clusters that have taken over replicas.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub grown: Vec<String>,
 }
 
 /// All that a binding records about its template.

@@ -6,7 +6,9 @@ use jiff::Timestamp;
 use kube::api::Patch;
 use pennant_crds::keys;
 use pennant_crds::policy::DriftPolicy;
-use pennant_crds::work::{self as api, AggregatedStatusItem, DependencyReference, Health, Withdrawal, WorkSpec};
+use pennant_crds::work::{
+    self as api, AggregatedStatusItem, DependencyReference, GracefulEvictionTask, Health, Withdrawal, WorkSpec,
+};
 use pennant_runtime::conditions;
 use pennant_runtime::hash::Hash;
 use pennant_runtime::object::{GroupKind, ObjectId, ObjectKey, Packed, Raw};
@@ -34,9 +36,9 @@ pub struct Source {
     pub replicas: Option<i32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub term: Option<String>,
-    /// The reason of the eviction, for a copy that only waits for its replacement.
+    /// The eviction, for a copy that only waits for its replacement.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub evicted: Option<String>,
+    pub evicted: Option<Box<GracefulEvictionTask>>,
 }
 
 /// The cached form, without the manifest.
@@ -130,6 +132,22 @@ impl Work {
     /// Whether it is on its way out for good, and must be gone before another can take its place.
     pub fn is_final(&self) -> bool {
         matches!(self.terms.withdrawal, Some(Withdrawal::TemplateDeleted | Withdrawal::Released))
+    }
+
+    /// False for what only serves others, such as a Service.
+    pub fn is_workload(&self) -> bool {
+        let kind = &self.template.kind;
+        self.source.replicas > Some(0) || pennant_interpreter::pod_template(&kind.group, &kind.kind).is_some()
+    }
+
+    pub fn runs_pods(&self) -> bool {
+        let is_active = |status: &Packed<Value>| status.unpack()["active"].as_i64() > Some(0);
+        self.terms.withdrawal.is_none()
+            && match (&*self.template.kind.group, &*self.template.kind.kind) {
+                ("apps", "DaemonSet") => true,
+                ("batch", "Job") => self.answer.status.as_ref().is_some_and(is_active),
+                _ => self.source.replicas > Some(0),
+            }
     }
 
     pub fn item(&self) -> AggregatedStatusItem {

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use pennant_crds::keys;
 use pennant_crds::work::{Work, WorkSpec};
-use pennant_runtime::object::{ObjectId, ObjectKey};
+use pennant_runtime::object::ObjectId;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::model;
 use crate::outlet::Rehearsal;
 use crate::state::State;
 
@@ -60,9 +61,9 @@ pub(super) fn forecast(
     let mut moves = BTreeMap::<ObjectId, Vec<Move>>::new();
     for (key, after) in &rehearsal.written {
         let before = rehearsal.stored.get(key).map(|raw| raw.parse::<Work>()).transpose()?;
-        if let Some((id, change)) = compare(key, before, serde_json::from_value(after.clone())?) {
-            moves.entry(id).or_default().push(change);
-        }
+        let Some(work) = model::work::Work::digest(&serde_json::from_str(&after.to_string())?) else { continue };
+        let change = compare(&work, before, serde_json::from_value(after.clone())?);
+        moves.entry(work.template).or_default().extend(change);
     }
     let effect = |id: &ObjectId| {
         let problems = state.outcomes.get(id).map(|outcome| outcome.problems()).unwrap_or_default();
@@ -70,7 +71,8 @@ pub(super) fn forecast(
         (!moves.is_empty() || !problems.is_empty()).then(|| Effect { template: id.clone(), moves, problems })
     };
     let doubt = |(id, object): &(ObjectId, Value)| {
-        if &*id.kind.group == "config.karmada.io" || &*id.kind.kind == "ClusterTaintPolicy" {
+        if ["config.karmada.io", "apps.karmada.io"].contains(&&*id.kind.group) || &*id.kind.kind == "ClusterTaintPolicy"
+        {
             return Some(format!("{id}: the effects of this kind are not previewed"));
         }
         let (_, version) = state.kinds.wanted().find(|(kind, _)| **kind == id.kind)?;
@@ -89,13 +91,14 @@ pub(super) fn forecast(
 }
 
 /// `None` if the member would see no difference.
-fn compare(key: &ObjectKey, before: Option<Work>, after: Work) -> Option<(ObjectId, Move)> {
-    let id = ObjectId::of(after.spec.workload.manifests.first()?)?;
-    let (was_evicted, is_evicted) = (before.as_ref().is_some_and(is_evicted), is_evicted(&after));
-    let stays =
-        after.spec.preserve_resources_on_deletion || pennant_interpreter::holds_data(&id.kind.group, &id.kind.kind);
-    let suspended = after.spec.suspend_dispatching;
-    let (before, after) = (before.and_then(|work| wanted(work.spec)), wanted(after.spec));
+fn compare(work: &model::work::Work, before: Option<Work>, after: Work) -> Option<Move> {
+    let (was_evicted, is_evicted) = (before.as_ref().is_some_and(is_evicted), work.source.evicted.is_some());
+    let (kind, suspended) = (&work.template.kind, work.terms.suspended);
+    let stays = work.terms.preserve || pennant_interpreter::holds_data(&kind.group, &kind.kind);
+    // The end of a suspension lets a withdrawal through.
+    let resumes = |spec: &WorkSpec| spec.suspend_dispatching && !suspended;
+    let before = before.map(|it| WorkSpec { withdrawal: it.spec.withdrawal.filter(|_| !resumes(&it.spec)), ..it.spec });
+    let (before, after) = (before.and_then(wanted), wanted(after.spec));
     let fate = match (&before, &after) {
         (None, Some(_)) => Fate::Created,
         (Some(_), None) if stays => Fate::Kept,
@@ -104,14 +107,13 @@ fn compare(key: &ObjectKey, before: Option<Work>, after: Work) -> Option<(Object
         _ if before != after => Fate::Changed,
         _ => return None,
     };
-    let cluster = key.namespace.strip_prefix(keys::EXECUTION_NAMESPACE_PREFIX)?.to_owned();
-    Some((id, Move { cluster, fate, suspended, before, after }))
+    Some(Move { cluster: work.cluster.to_string(), fate, suspended, before, after })
 }
 
 fn is_evicted(work: &Work) -> bool {
     let source = work.metadata.annotations.as_ref().and_then(|all| all.get(keys::SOURCE));
     source
-        .and_then(|text| serde_json::from_str::<crate::model::work::Source>(text).ok())
+        .and_then(|text| serde_json::from_str::<model::work::Source>(text).ok())
         .is_some_and(|it| it.evicted.is_some())
 }
 

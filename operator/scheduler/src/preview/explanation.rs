@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use pennant_crds::policy::DEFAULT_SCHEDULER;
-use pennant_crds::work::{Health, ManifestStatus, Work};
+use pennant_crds::work::{DriftedField, Health, Work};
 use pennant_engine::matching::PolicyKey;
 use pennant_engine::placement;
 use pennant_runtime::object::ObjectId;
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::Scheduler;
 use crate::model::binding::Record;
@@ -54,9 +55,11 @@ pub struct Seat {
     pub overrides: Vec<String>,
     pub applied: bool,
     pub health: Health,
-    /// What its agent last reported.
-    #[serde(skip)]
-    pub report: Option<ManifestStatus>,
+    /// Its copy is on the way out.
+    pub leaving: bool,
+    /// The part of the copy's status that the hub has.
+    pub status: Value,
+    pub drift: Vec<DriftedField>,
 }
 
 fn title(key: &PolicyKey, family: &str) -> String {
@@ -74,7 +77,7 @@ pub(super) fn of(scheduler: &Scheduler, id: &ObjectId, rehearsal: &Rehearsal) ->
     let seats = state.fleet.views.iter().map(|cluster| seat(state, id, &record, cluster, &objections, rehearsal));
     let mut blocking = blocking(state, id, &record, claim.is_some());
     if !rehearsal.written.is_empty() {
-        blocking.push("the scheduler has not written all of this yet; if that lasts, look at its log".to_owned());
+        blocking.push("the scheduler has not written all of this yet, or it waits for its turn to evict; if that lasts, look at its log".to_owned());
     }
     Explanation {
         template: id.to_string(),
@@ -118,6 +121,7 @@ fn seat(
     let mut manifest = state.any_template(id).filter(|_| holds).map(|template| template.manifest.unpack());
     let overrides = manifest.as_mut().and_then(|manifest| state.overrides.apply(manifest, cluster).ok());
     let withdrawal = stored.iter().flat_map(|it| &it.conditions).find(|condition| condition.type_ == "Withdrawn");
+    let report = stored.as_ref().and_then(|status| status.manifest_statuses.first());
     Seat {
         name: name.clone(),
         ready: cluster.ready,
@@ -127,7 +131,9 @@ fn seat(
         overrides: overrides.iter().flatten().map(|key| title(key, "Override")).collect(),
         applied: work.is_some_and(|work| work.answer.applied && !rehearsal.written.contains_key(&work.key)),
         health: work.map(|work| work.answer.health).unwrap_or_default(),
-        report: stored.and_then(|status| status.manifest_statuses.into_iter().next()),
+        leaving: holds && !is_target,
+        status: report.and_then(|it| it.status.clone()).unwrap_or_default(),
+        drift: report.map(|it| it.drift.clone()).unwrap_or_default(),
     }
 }
 
@@ -151,6 +157,10 @@ fn blocking(state: &State, id: &ObjectId, record: &Record, claimed: bool) -> Vec
         (is_unclaimed && !is_skipped && !is_sent, "no policy selects it"),
         (is_unclaimed && !is_skipped && is_system, "in a kube-* namespace, only a selector with its name counts"),
         (is_unclaimed && !spec.clusters.is_empty(), "no policy selects it any more, so its copies get no edits"),
+        (
+            state.failover.is_hub_suspect() && state.failover.watched.contains(id),
+            "no eviction begins while more than half of the clusters are not Ready",
+        ),
         (is_lazy, "the policy is Lazy, and takes effect at the template's next edit"),
         (spec.scheduler_name.as_deref().is_some_and(|it| it != DEFAULT_SCHEDULER), "another scheduler is to place it"),
         (spec.suspension.as_ref().is_some_and(|it| it.scheduling), "the binding's scheduling is suspended"),

@@ -17,6 +17,8 @@ use crate::model::work::Work;
 const AFTER_FAILURE: Duration = Duration::from_secs(15);
 /// Nor do they return at the same moment.
 const AFTER_SUSPICION: Duration = Duration::from_secs(60);
+/// A policy's taint goes a moment after the cluster is ready again.
+const AFTER_RECOVERY: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
 pub struct Failover {
@@ -26,16 +28,23 @@ pub struct Failover {
     pub tainted: Vec<Arc<Cluster>>,
     pub pace: Pace,
     suspect: bool,
-    /// For each cluster that is not ready, from when that is to be believed.
-    believed: HashMap<String, Instant>,
-    /// How many Works with replicas a cluster has, by namespace and, under the empty one, in all.
+    /// A preview looks ahead, and waits for nothing.
+    pub impatient: bool,
+    /// Whether each cluster is ready, and from when that is to be acted on.
+    believed: HashMap<String, (bool, Instant)>,
+    /// How many Works that run pods a cluster has, by namespace and, under the empty one, in all.
     workloads: HashMap<(Arc<str>, Arc<str>), usize>,
 }
 
 impl Failover {
     /// From when anything may be evicted from the cluster. `None` while the hub is suspect.
     pub fn allowed_from(&self, cluster: &str, now: Instant) -> Option<Instant> {
-        (!self.suspect).then(|| self.believed.get(cluster).map_or(now, |at| now.max(*at)))
+        (!self.suspect)
+            .then(|| self.believed.get(cluster).filter(|_| !self.impatient).map_or(now, |(_, at)| now.max(*at)))
+    }
+
+    pub fn is_hub_suspect(&self) -> bool {
+        self.suspect
     }
 
     /// Whether a workload runs in the cluster that could need an object of this namespace.
@@ -48,11 +57,12 @@ impl Failover {
         self.tainted = clusters.iter().filter(|cluster| cluster.evicting_taints().next().is_some()).cloned().collect();
         let before = std::mem::take(&mut self.believed);
         let suspect = is_hub_suspect(clusters.iter().map(|cluster| &**cluster));
-        let believed = |cluster: &Arc<Cluster>| match self.suspect && !suspect {
-            true => now + AFTER_SUSPICION,
-            false => before.get(&cluster.name).copied().unwrap_or(now + AFTER_FAILURE),
+        let believed = |cluster: &Arc<Cluster>| match before.get(&cluster.name) {
+            _ if self.suspect && !suspect && !cluster.ready => now + AFTER_SUSPICION,
+            Some((was_ready, at)) if *was_ready == cluster.ready => *at,
+            _ => now + if cluster.ready { AFTER_RECOVERY } else { AFTER_FAILURE },
         };
-        self.believed = clusters.iter().filter(|it| !it.ready).map(|it| (it.name.clone(), believed(it))).collect();
+        self.believed = clusters.iter().map(|it| (it.name.clone(), (it.ready, believed(it)))).collect();
         std::mem::replace(&mut self.suspect, suspect) != suspect || before != self.believed
     }
 
@@ -83,13 +93,13 @@ impl State {
     }
 
     pub(super) fn failover_sees_work(&mut self, old: Option<&Work>, new: Option<&Work>) {
-        let is_workload = |work: &&Work| work.terms.withdrawal.is_none() && work.source.replicas > Some(0);
+        let is_workload = |work: &&Work| work.runs_pods();
         let emptied = match (old.filter(is_workload), new.filter(is_workload)) {
             (Some(gone), None) => self.failover.count(gone, -1).then_some(gone),
             (None, Some(come)) => self.failover.count(come, 1).then_some(come),
             _ => None,
         };
-        if let Some(work) = emptied.filter(|work| self.failover.tainted.iter().any(|it| *it.name == *work.cluster)) {
+        if let Some(work) = emptied {
             let is_affected = |id: &&ObjectId| id.key.namespace().is_none_or(|it| *it == *work.template.key.namespace);
             self.failover.watched.iter().filter(is_affected).for_each(|id| self.queue_among_many(id));
         }
@@ -169,12 +179,13 @@ mod tests {
         let (start, mut failover) = (Instant::now(), Failover::default());
         let at = |second| start + Duration::from_secs(second);
         for (now, ready, want) in [
-            (0, [true, true, true], Some(0)),
+            (0, [true, true, true], Some(3)),
             (10, [false, true, true], Some(25)),
             (12, [false, true, true], Some(25)),
             (20, [false, false, true], None),
             (100, [false, true, true], Some(160)),
-            (110, [true, true, true], Some(110)),
+            (110, [true, true, true], Some(113)),
+            (120, [true, true, false], Some(120)),
         ] {
             let cluster = |(name, ready): (&str, bool)| {
                 let mut cluster = Cluster::default();

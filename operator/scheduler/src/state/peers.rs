@@ -30,11 +30,13 @@ pub struct Peers {
 }
 
 impl Peers {
-    /// The clusters that a newcomer must be among, if its group is placed, and those that it must avoid.
+    /// The clusters that a newcomer must be among, if its group is placed, and those that it must avoid. `lost`
+    /// are those that it is evicted from.
     pub fn constraints(
         &self,
         id: &ObjectId,
         spec: &ResourceBindingSpec,
+        lost: &BTreeSet<String>,
     ) -> (Option<BTreeSet<String>>, BTreeSet<String>) {
         let (mut required, mut barred) = (None::<BTreeSet<String>>, BTreeSet::new());
         for group in groups_of(id, spec.workload_affinity_groups.as_ref()) {
@@ -42,6 +44,8 @@ impl Peers {
             for (_, clusters) in others.filter_map(|peer| self.placed.get(peer)).filter(|(_, it)| !it.is_empty()) {
                 match group.repels {
                     true => barred.extend(clusters.iter().cloned()),
+                    // Somebody has to leave first.
+                    false if clusters.is_subset(lost) => {}
                     false => required.get_or_insert_with(|| clusters.clone()).retain(|name| clusters.contains(name)),
                 }
             }
@@ -112,7 +116,7 @@ mod tests {
             ] {
                 peers.set(&peer, Some(&spec(field, clusters)));
             }
-            assert_eq!(peers.constraints(&id("shop", "self"), &spec(field, &[])), want, "{field}");
+            assert_eq!(peers.constraints(&id("shop", "self"), &spec(field, &[]), &names(&[])), want, "{field}");
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A policy's `failover`, and ClusterTaintPolicy.
 
 use pennant_crds::policy::{ClusterTaintPolicySpec, FailoverBehavior, PurgeMode};
-use pennant_engine::failover::check_state_path;
+use pennant_engine::failover::{check_state_path, is_automatic_taint};
 use pennant_engine::syntax;
 
 use super::{SPEC, selectors};
@@ -32,6 +32,9 @@ pub fn taint_policy(findings: &mut Findings, spec: &ClusterTaintPolicySpec) {
         selectors::clusters(findings, SPEC.child("targetClusters"), affinity);
     }
     for (at, taint) in SPEC.each("taints", &spec.taints) {
+        if is_automatic_taint(&taint.key, &taint.effect) {
+            findings.warn(at, "is ignored, since the scheduler sets and removes it by itself; remove it");
+        }
         findings.require(at.child("key"), syntax::label_key(&taint.key));
         findings.require(at.child("value"), syntax::label_value(taint.value.as_deref().unwrap_or_default()));
     }
