@@ -167,7 +167,10 @@ impl Definition {
         };
         let conditions = &reports.iter().min_by_key(standing)?["conditions"];
         match conditions.is_array() && complete {
-            true => set(&mut status, &["conditions"], conditions.clone()),
+            true => {
+                let shown = items(conditions).iter().filter(|own| may_speak_for(own, &reports));
+                set(&mut status, &["conditions"], shown.cloned().collect());
+            }
             false if status["conditions"].is_array() => set(&mut status, &["conditions"], Value::Array(Vec::new())),
             false => {}
         }
@@ -192,6 +195,14 @@ pub fn reflect(observed: &Value) -> Option<Value> {
 
 fn condition<'a>(status: &'a Value, type_: &str) -> Option<&'a Value> {
     items(&status["conditions"]).iter().find(|condition| condition["type"] == type_)
+}
+
+/// One cluster's `Complete` or `Accepted` is not the fleet's. Its trouble is.
+fn may_speak_for(own: &Value, reports: &[&Value]) -> bool {
+    let type_ = own["type"].as_str().unwrap_or_default();
+    own["status"] != "True"
+        || BAD.contains(&type_)
+        || reports.iter().all(|report| condition(report, type_).is_some_and(|it| it["status"] == "True"))
 }
 
 /// The condition that says whether the object works, or null.
@@ -291,6 +302,25 @@ mod tests {
         ] {
             let item = |status| AggregatedStatusItem { status, ..AggregatedStatusItem::default() };
             assert_eq!(widget().aggregate(&reports.into_iter().map(item).collect::<Vec<_>>()), want);
+        }
+    }
+
+    #[test]
+    fn no_condition_but_trouble_is_true_for_one_clusters_sake() {
+        let (done, running) = (with("Complete", "True", 1), with("Complete", "False", 1));
+        let failed = with("Failed", "True", 1);
+        for (first, second, want) in [
+            (&done, &done, &done),
+            (&done, &running, &json!([])),
+            (&done, &json!([]), &json!([])),
+            (&running, &done, &running),
+            (&done, &failed, &failed),
+        ] {
+            let clusters = [first, second].map(|conditions| AggregatedStatusItem {
+                status: Some(json!({"conditions": conditions})),
+                ..AggregatedStatusItem::default()
+            });
+            assert_eq!(widget().aggregate(&clusters).unwrap()["conditions"], *want, "{first} {second}");
         }
     }
 }
