@@ -38,6 +38,8 @@ steps:
 - patch:
     ric/$NS: {hooks.replicaRevision.luaScript: "function ReviseReplica(o, n) o.spec.size, o.spec.twice = n, 2 * n return o end"}
 - {expect: {Widget.$GROUP/w: {spec: {size: 2, twice: 4}}}, in: member2}
+- apply: {Widget.$GROUP/whole: {spec.size: 1}}
+- {expect: {Widget.$GROUP/whole: {spec: {size: 1, twice: 2}}}, in: member1}
 - patch:
     ric/$NS:
       hooks.healthInterpretation.luaScript: function InterpretHealth() error("ill") end

@@ -129,8 +129,10 @@ impl<'a> Renderer<'a> {
     async fn with_share(&self, target: &Target) -> anyhow::Result<Value> {
         let (interpreter, record, manifest) = (&self.scheduler.interpreter, &self.plan.record, self.manifest.clone());
         let Some(share) = target.replicas.filter(|_| record.spec.components.len() < 2) else { return Ok(manifest) };
+        // A hook may set more than the count, so it is also asked about a share that is the whole.
+        let hooked = record.spec.replicas.is_some() && interpreter.hook(&manifest, Operation::ReviseReplica).is_some();
         // Members run the binding's shares, also while scheduling is suspended or fails.
-        let mut manifest = match record.spec.replicas.unwrap_or(0) == share {
+        let mut manifest = match record.spec.replicas.unwrap_or(0) == share && !hooked {
             true => manifest,
             false => self.revise(manifest, share).await?,
         };
