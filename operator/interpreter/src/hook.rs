@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use pennant_crds::config::{InterpreterWebhook, Operation};
 use pennant_crds::work::{AggregatedStatusItem, Component};
+use pennant_runtime::conditions::shorten;
 use pennant_runtime::hash::Hash;
 use pennant_runtime::metrics;
 use pennant_runtime::object::ObjectId;
@@ -168,7 +169,7 @@ impl Hook {
         let problem = match cause {
             Cause::Busy => return Error::Busy { hook },
             Cause::Wrong if secret => "it failed; its message is withheld, as it can quote a Secret",
-            _ => &problem,
+            _ => shorten(&problem),
         };
         let line = line.map(|line| format!(", line {line}")).unwrap_or_default();
         Error::Hook { message: format!("{hook}{line}: {problem}"), transient: remote || cause != Cause::Wrong }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use http::header::{ACCEPT, CONTENT_TYPE};
 use http::{StatusCode, Uri};
 use http_body_util::{BodyExt, Limited};
+use json_patch::{CopyOperation, MoveOperation, PatchOperation};
 use k8s_openapi::ByteString;
 use kube::{Client, Config};
 use pennant_crds::config::{InterpreterWebhook, Operation, WebhookAddress, WebhookService};
@@ -19,6 +20,8 @@ use uuid::Uuid;
 use crate::hook::{Answer, Cause, DEEPEST, Failure, LARGEST, Request};
 
 const DEFAULT_SECONDS: i32 = 10;
+/// By all steps of a patch together. Each `copy` can double an object's size and depth.
+const MOST_COPIED: usize = 2 << 20;
 
 pub struct Webhook {
     spec: InterpreterWebhook,
@@ -169,7 +172,24 @@ fn patch(mut object: Value, patch: Option<ByteString>, patch_type: Option<&str>)
     };
     let steps: json_patch::Patch =
         serde_json::from_slice(&text).map_err(|error| format!("response.patch is not a JSON patch: {error}"))?;
-    json_patch::patch(&mut object, &steps).map_err(|error| format!("response.patch does not apply: {error}"))?;
+    let mut copied = 0;
+    for step in &steps.0 {
+        let source = match step {
+            PatchOperation::Copy(CopyOperation { from, .. }) | PatchOperation::Move(MoveOperation { from, .. }) => {
+                object.pointer(from.as_str())
+            }
+            _ => None,
+        };
+        copied += source.map_or(0, |source| source.to_string().len());
+        if copied > MOST_COPIED {
+            return Err(format!("response.patch copies or moves more than {} MiB", MOST_COPIED >> 20));
+        }
+        if step.path().count() > DEEPEST || source.is_some_and(|source| is_deeper(source, DEEPEST)) {
+            return Err(format!("response.patch is nested more than {DEEPEST} deep"));
+        }
+        json_patch::patch(&mut object, std::slice::from_ref(step))
+            .map_err(|error| format!("response.patch does not apply at {}: {}", error.path, error.kind))?;
+    }
     Ok(object)
 }
 
@@ -210,6 +230,8 @@ mod tests {
     fn an_unsound_response_is_an_error_and_never_an_empty_answer() {
         let patch = |steps: Value| json!({"patchType": "JSONPatch", "patch": ByteString(steps.to_string().into())});
         let deep = (0..DEEPEST).fold(json!({}), |inner, _| json!({"a": inner}));
+        let doubling = (0..40).map(|key| json!({"op": "copy", "from": "", "path": format!("/{key}")}));
+        let deepening = (0..10).map(|round| json!({"op": "copy", "from": "", "path": "/a".repeat(1 << round)}));
         for (operation, fields, want) in [
             (Operation::Retain, json!({}), Ok("web")),
             (Operation::Retain, patch(json!([{"op": "add", "path": "/spec", "value": "new"}])), Ok("new")),
@@ -219,6 +241,9 @@ mod tests {
             (Operation::Retain, json!({"successful": false, "status": {"code": 500, "message": "no"}}), Err("500: no")),
             (Operation::Retain, json!({"patchType": "JSONPatch"}), Err("together")),
             (Operation::Retain, patch(json!([{"op": "remove", "path": "/spec"}])), Err("does not apply")),
+            (Operation::Retain, patch(json!([{"op": "copy", "from": "/kind", "path": "/a"}])), Ok(r#""a":"Dep"#)),
+            (Operation::Retain, patch(doubling.collect()), Err("more than 2 MiB")),
+            (Operation::Retain, patch(deepening.collect()), Err("patch is nested")),
             (Operation::Retain, patch(json!({})), Err("not a JSON patch")),
             (Operation::InterpretReplica, json!({}), Err("response.replicas is missing")),
             (Operation::InterpretHealth, json!({}), Err("response.healthy is missing")),

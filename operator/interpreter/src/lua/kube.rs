@@ -1,15 +1,19 @@
 //! `require("kube")`.
 
 use kube_quantity::ParsedQuantity;
-use mlua::{Error, Lua, Result, Table, Value as LuaValue, Variadic};
+use mlua::{Error, Lua, LuaString, Result, Table, Value as LuaValue, Variadic};
 use serde_json::{Value, json};
 
 use super::convert::Codec;
+use super::library::word;
 use crate::{dependencies, workload};
 
 pub fn module(lua: &Lua) -> Result<Table> {
-    let add = |_: &Lua, quantities: Variadic<Option<String>>| sum(quantities.iter().flatten().map(String::as_str));
-    let number = |_: &Lua, quantity: Option<String>| match quantity.as_deref().map_or(Ok(0.0), units)? {
+    let add = |_: &Lua, quantities: Variadic<Option<LuaString>>| {
+        let quantities = quantities.iter().flatten().map(word).collect::<Result<Vec<_>>>()?;
+        sum(quantities.iter().map(String::as_str))
+    };
+    let number = |_: &Lua, quantity: Option<LuaString>| match quantity.map_or(Ok(0.0), |it| units(&word(&it)?))? {
         units if units < 0.0 => Err(Error::runtime("kube.getResourceQuantity: the quantity is negative")),
         units => Ok(units),
     };
@@ -18,8 +22,9 @@ pub fn module(lua: &Lua) -> Result<Table> {
             Ok(json!(workload::requirements(&json!({"spec": template["spec"]}), "/spec").map_err(Error::runtime)?))
         })
     };
-    let pod_dependencies = |lua: &Lua, (template, namespace): (Table, Option<String>)| {
+    let pod_dependencies = |lua: &Lua, (template, namespace): (Table, Option<LuaString>)| {
         with_template(lua, template, |template| {
+            let namespace = namespace.as_ref().map(word).transpose()?;
             let metadata = json!({"namespace": namespace.as_deref().unwrap_or("default")});
             let pod = json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": template["spec"]});
             let found = dependencies::of(&pod).into_iter();

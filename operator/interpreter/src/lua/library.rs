@@ -27,6 +27,7 @@ const SORT: &str = "local sort = ... return function(list, less) \
     sort(list, function(a, b) if less then return (less(a, b)) end return a < b end) end";
 /// Between two interrupts, a search can take as many steps as the lengths of its text and pattern multiplied.
 const LONGEST_SEARCH: usize = 100_000_000;
+const LONGEST_WORD: usize = 64;
 
 pub struct Library {
     base: Table,
@@ -71,9 +72,12 @@ impl Library {
         add_protected_calls(lua, &base, meter)?;
         let (mut loadable, load) = (modules.clone(), copy.clone());
         loadable.push(("kube", super::kube::module(lua)?));
-        let require = move |_: &Lua, wanted: String| match loadable.iter().find(|(name, _)| *name == wanted) {
-            Some((_, module)) => load.call::<Table>(module),
-            None => Err(Error::runtime(format!("there is no module {wanted:?}; only \"kube\" can be required"))),
+        let require = move |_: &Lua, wanted: LuaString| {
+            let wanted = word(&wanted)?;
+            match loadable.iter().find(|(name, _)| *name == wanted) {
+                Some((_, module)) => load.call::<Table>(module),
+                None => Err(Error::runtime(format!("there is no module {wanted:?}; only \"kube\" can be required"))),
+            }
         };
         base.set("require", lua.create_function(require)?)?;
 
@@ -92,6 +96,14 @@ impl Library {
         self.seed.call::<()>(0)?;
         Ok(globals)
     }
+}
+
+/// A quantity or a name. Its copies are outside the VM, where the limit on memory does not count them.
+pub fn word(text: &LuaString) -> Result<String> {
+    if text.as_bytes().len() > LONGEST_WORD {
+        return Err(Error::runtime(format!("a quantity or a name is longer than {LONGEST_WORD} bytes")));
+    }
+    Ok(text.to_string_lossy())
 }
 
 fn add_string_functions(lua: &Lua, from: &Table, module: &Table) -> Result<()> {

@@ -160,7 +160,7 @@ fn failure(error: &mlua::Error) -> Failure {
     // An error from a library function has the script's line only in its traceback.
     let line = error.to_string().split(&prefix).skip(1).find_map(|rest| split_line(rest).0);
     let problem = message.strip_prefix(&prefix).map_or(message.as_str(), |rest| split_line(rest).1);
-    Failure { cause: Cause::Wrong, line, problem: pennant_runtime::conditions::shorten(problem).to_owned() }
+    Failure { cause: Cause::Wrong, line, problem: problem.to_owned() }
 }
 
 /// Reads `3: text`.

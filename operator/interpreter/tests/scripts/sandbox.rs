@@ -85,6 +85,29 @@ async fn limits_hold_wherever_the_time_or_memory_goes() {
 }
 
 #[tokio::test]
+async fn no_long_text_is_copied_out_of_the_limits_reach() {
+    for call in [
+        "require(long)",
+        "require('kube').resourceAdd('1', long, long)",
+        "require('kube').getResourceQuantity(long)",
+        "require('kube').getPodDependencies({}, long)",
+    ] {
+        let error = retain(&format!("{LONG} {call}"), json!({}), json!({})).await.unwrap_err().to_string();
+        assert!(error.ends_with("is longer than 64 bytes"), "{call}: {error}");
+    }
+}
+
+#[tokio::test]
+async fn an_error_is_short_whatever_it_quotes() {
+    let object = widget(json!({}));
+    for body in ["error(long)", "return 1, {nodeClaim = long}"] {
+        let text = format!("function GetReplicas() {LONG} {body} end");
+        let error = scripted(&object, &[(Operation::InterpretReplica, &text)]).workload(&object).await.unwrap_err();
+        assert!(error.to_string().len() < 4096, "{body}");
+    }
+}
+
+#[tokio::test]
 async fn more_values_than_a_stack_holds_are_an_error() {
     let body =
         "local t = {} for i = 1, 900000 do t[i] = d end pcall(function(...) return ... end, unpack(t)) error('x')";
