@@ -15,6 +15,7 @@ mod leadership;
 mod monitoring;
 mod operator;
 mod outages;
+mod preview;
 mod processes;
 mod proxy;
 mod pull;
@@ -38,6 +39,7 @@ fn main() -> std::process::ExitCode {
         ("monitoring", monitoring::tests()),
         ("operator", operator::tests()),
         ("outages", outages::tests()),
+        ("preview", preview::tests()),
         ("processes", processes::tests()),
         ("proxy", proxy::tests()),
         ("pull", pull::tests()),

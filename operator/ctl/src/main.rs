@@ -5,6 +5,8 @@ mod apply;
 mod cluster;
 mod columns;
 mod delete;
+mod diff;
+mod explain;
 mod get;
 mod install;
 mod interpret;
@@ -43,6 +45,12 @@ enum Command {
     Delete(delete::Options),
     /// Bring an object that runs in a member under the hub, without restarting it
     Promote(promote::Options),
+    /// Show what applying objects would change, on the hub and in each member
+    Diff(diff::Options),
+    /// Explain where a template goes: its policy, each cluster's verdict, and what is blocking
+    Why(explain::Options),
+    /// Show a template's clusters, with their replicas, health and drift
+    Status(explain::Options),
     /// Register a Push member, or give one a new token
     Join(cluster::join::Options),
     /// Remove a Push member
@@ -98,6 +106,9 @@ async fn run(command: Command, access: &Access) -> anyhow::Result<ExitCode> {
         Command::Apply(options) => return apply::run(options, access).await,
         Command::Delete(options) => return delete::run(options, access).await,
         Command::Promote(options) => return promote::run(options, access).await,
+        Command::Diff(options) => return diff::run(options, access).await,
+        Command::Why(options) => return explain::why(options, access).await,
+        Command::Status(options) => return explain::status(options, access).await,
         Command::Join(options) => return cluster::join::run(options, access).await,
         Command::Unjoin(options) => return cluster::unjoin::run(options, access).await,
         Command::Token(options) => return token::run(options, access).await,

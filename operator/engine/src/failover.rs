@@ -93,7 +93,8 @@ pub fn task(
     Ok(GracefulEvictionTask {
         from_cluster: from.name.clone(),
         purge_mode: Some(mode),
-        replicas: Some(from.replicas).filter(|replicas| *replicas > 0),
+        // A whole copy has no share, and stays whole.
+        replicas: spec.replicas.filter(|_| spec.components.len() < 2).map(|_| from.replicas),
         reason: reason.to_owned(),
         message: Some(message),
         producer: producer.to_owned(),

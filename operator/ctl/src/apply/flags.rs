@@ -87,6 +87,12 @@ pub struct Deletion {
     timeout: Option<Duration>,
 }
 
+impl Default for Deletion {
+    fn default() -> Self {
+        Self { cascade: Cascade::Background, grace_period: -1, timeout: None }
+    }
+}
+
 impl Deletion {
     pub fn patience(&self) -> Duration {
         self.timeout.filter(|timeout| !timeout.is_zero()).unwrap_or(DEFAULT_PATIENCE)

@@ -193,7 +193,8 @@ impl State {
         }
         let leaving = || record.spec.graceful_eviction_tasks.iter().filter(|task| !task.is_direct());
         for task in leaving() {
-            let share = task.replicas.unwrap_or(0).min(record.spec.replicas.unwrap_or(0));
+            let total = record.spec.replicas.unwrap_or(0);
+            let share = task.replicas.map_or(total, |held| held.min(total));
             wanted.insert(&task.from_cluster, (Some(share), false));
         }
         let everywhere = self.fleet.views.iter().filter(|_| facts.everywhere).map(|view| (view.name.as_str(), 0));
