@@ -10,6 +10,7 @@ use kube::{Api, Client, ResourceExt};
 use parking_lot::Mutex;
 use pennant_crds::cluster::{Cluster, ClusterSpec, LocalSecretReference, SyncMode};
 use pennant_crds::keys::CLUSTER_NAMESPACE;
+use pennant_enrollment::identity::Registration;
 use pennant_proxy::Failure;
 use pennant_proxy::tunnel::Tunnel;
 use pennant_runtime::member::{self, Credentials};
@@ -33,9 +34,18 @@ pub struct Members {
 #[derive(PartialEq)]
 struct Route {
     uid: Option<String>,
+    /// The tunnel of an agent that has been replaced must get no further request.
+    registration: Option<Registration>,
     spec: ClusterSpec,
     own: Option<Credentials>,
     impersonator: Option<Credentials>,
+}
+
+impl Route {
+    fn new(cluster: &Cluster, own: Option<Credentials>, impersonator: Option<Credentials>) -> Self {
+        let spec = ClusterSpec { taints: Vec::new(), ..cluster.spec.clone() };
+        Self { uid: cluster.uid(), registration: Registration::of(&cluster.metadata), spec, own, impersonator }
+    }
 }
 
 struct Link {
@@ -76,10 +86,9 @@ impl Members {
     }
 
     async fn route(&self, cluster: &Cluster) -> Result<Route, Failure> {
-        let spec = ClusterSpec { taints: Vec::new(), ..cluster.spec.clone() };
-        let own = self.credentials(spec.secret_ref.as_ref()).await?;
-        let impersonator = self.credentials(spec.impersonator_secret_ref.as_ref()).await?;
-        Ok(Route { uid: cluster.uid(), spec, own, impersonator })
+        let own = self.credentials(cluster.spec.secret_ref.as_ref()).await?;
+        let impersonator = self.credentials(cluster.spec.impersonator_secret_ref.as_ref()).await?;
+        Ok(Route::new(cluster, own, impersonator))
     }
 
     async fn credentials(&self, reference: Option<&LocalSecretReference>) -> Result<Option<Credentials>, Failure> {
@@ -142,4 +151,23 @@ fn dial(name: &str, Route { spec, own, impersonator, .. }: &Route) -> anyhow::Re
 
 pub fn hub_failure(error: Error) -> Failure {
     Failure::new(StatusCode::SERVICE_UNAVAILABLE, format!("the webhook cannot use the hub: {error}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use pennant_crds::keys::REGISTRATION;
+
+    use super::*;
+
+    #[test]
+    fn a_new_registration_needs_a_new_link_and_another_label_does_not() {
+        let route = |key: &str, value: &str| {
+            let mut cluster = Cluster::new("edge", ClusterSpec::default());
+            cluster.labels_mut().insert(key.to_owned(), value.to_owned());
+            Route::new(&cluster, None, None)
+        };
+        for (key, is_kept) in [(REGISTRATION, false), ("env", true)] {
+            assert_eq!(route(key, "old") == route(key, "new"), is_kept, "{key}");
+        }
+    }
 }

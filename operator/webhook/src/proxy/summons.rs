@@ -12,7 +12,7 @@ use kube::{Api, ResourceExt};
 use parking_lot::Mutex;
 use pennant_crds::cluster::Cluster;
 use pennant_crds::keys;
-use pennant_enrollment::identity::{AGENTS_GROUP, USER_PREFIX};
+use pennant_enrollment::identity::{AGENTS_GROUP, GROUP_PREFIX, Registration, USER_PREFIX};
 use pennant_proxy::Failure;
 use pennant_proxy::tunnel::{HANDSHAKE, Ticket, Tunnel, WRONG_REPLICA};
 use pennant_runtime::server::Server;
@@ -28,7 +28,21 @@ const REPEAT_EVERY: Duration = Duration::from_secs(2);
 pub struct Summons {
     replica: u64,
     /// By cluster and the ticket's secret.
-    waiting: Mutex<HashMap<(String, u128), oneshot::Sender<OnUpgrade>>>,
+    waiting: Mutex<HashMap<(String, u128), Waiter>>,
+}
+
+struct Waiter {
+    /// That of the Cluster's registration, if a token registered it.
+    group: Option<String>,
+    sender: oneshot::Sender<OnUpgrade>,
+}
+
+impl Waiter {
+    /// An earlier holder of the name learns the ticket too, for as long as its watch on the Cluster stays open.
+    fn refuses(&self, caller: &Caller) -> bool {
+        let held = caller.groups.iter().find(|group| group.starts_with(GROUP_PREFIX));
+        caller.user.starts_with(USER_PREFIX) && held != self.group.as_ref()
+    }
 }
 
 impl Summons {
@@ -41,8 +55,9 @@ impl Summons {
         let (name, clusters) = (cluster.name_any(), Api::<Cluster>::all(hub.client()));
         let mut ticket = Ticket { replica: self.replica, secret: rand::random(), round: 0 };
         let (sender, mut dialled) = oneshot::channel();
-        self.waiting.lock().retain(|_, sender| !sender.is_closed());
-        self.waiting.lock().insert((name.clone(), ticket.secret), sender);
+        let group = Registration::of(&cluster.metadata).map(|registration| registration.group());
+        self.waiting.lock().retain(|_, waiter| !waiter.sender.is_closed());
+        self.waiting.lock().insert((name.clone(), ticket.secret), Waiter { group, sender });
         loop {
             let annotations = json!({keys::TUNNEL_TICKET: ticket.to_string()});
             let patch = Patch::Merge(json!({"metadata": {"uid": cluster.uid(), "annotations": annotations}}));
@@ -75,8 +90,11 @@ impl Summons {
         if ticket.replica != self.replica {
             return Err(Failure::new(WRONG_REPLICA, "another replica has asked for this tunnel; dial again"));
         }
-        let waiting = self.waiting.lock().remove(&(cluster.to_owned(), ticket.secret));
-        match waiting.map(|sender| sender.send(hyper::upgrade::on(request))) {
+        let (mut waiting, key) = (self.waiting.lock(), (cluster.to_owned(), ticket.secret));
+        if waiting.get(&key).is_some_and(|waiter| waiter.refuses(caller)) {
+            return Err(Failure::new(StatusCode::FORBIDDEN, "this certificate is not of the Cluster's registration"));
+        }
+        match waiting.remove(&key).map(|waiter| waiter.sender.send(hyper::upgrade::on(request))) {
             Some(Ok(())) => Ok((StatusCode::SWITCHING_PROTOCOLS, HANDSHAKE).into_response()),
             _ => Err(Failure::new(StatusCode::GONE, "nothing waits for this ticket")),
         }
@@ -88,5 +106,30 @@ fn may_serve(caller: &Caller, cluster: &str) -> bool {
     match caller.user.strip_prefix(USER_PREFIX) {
         Some(own) => own == cluster,
         None => caller.groups.iter().all(|group| group != AGENTS_GROUP),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use axum::body::Body;
+    use axum::http::request::Builder;
+
+    use super::*;
+
+    #[test]
+    fn an_earlier_holder_neither_opens_the_tunnel_nor_spends_its_ticket() {
+        let group = |id: &str| format!("{GROUP_PREFIX}edge:{id}");
+        for (current, earlier) in [(Some("new"), Some("old")), (Some("new"), None), (None, Some("old"))] {
+            let (summons, (sender, _dialled)) = (Summons::new(), oneshot::channel());
+            let ticket = Ticket { replica: summons.replica, secret: 1, round: 0 };
+            summons.waiting.lock().insert(("edge".into(), ticket.secret), Waiter { group: current.map(group), sender });
+            for (held, want) in [(earlier, 403), (current, 101), (current, 410)] {
+                let groups = [AGENTS_GROUP.to_owned()].into_iter().chain(held.map(group)).collect();
+                let caller = Caller { user: format!("{USER_PREFIX}edge"), groups, ..Caller::default() };
+                let dial = HANDSHAKE.into_iter().fold(Builder::new(), |dial, (name, value)| dial.header(name, value));
+                let answer = summons.accept(&caller, "edge", ticket, dial.body(Body::empty()).unwrap());
+                assert_eq!(answer.into_response().status().as_u16(), want, "{held:?} dials for {current:?}");
+            }
+        }
     }
 }
