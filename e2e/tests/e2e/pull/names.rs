@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use futures::future::try_join_all;
 use pennant_e2e::{
     conformance::Run,
-    fleet::CLUSTERS,
+    fleet::{CLUSTERS, PULL_MEMBER},
     server::{Server, status_code},
 };
 use rcgen::KeyPair;
@@ -26,6 +26,11 @@ pub fn tests() -> Vec<Test> {
         Test::alone("an_agent_claims_only_what_is_free_and_allowed", |run| async move {
             let name = format!("{}-bound", run.namespace());
             claims(&run, &name).await.and(forget(&run, &name).await)
+        }),
+        Test::alone("no_leftover_is_inherited_and_no_report_keeps_others_out", |run| async move {
+            let name = format!("{}-left", run.namespace());
+            let outcome = leftovers(&run, &name).await.and(forget(&run, &name).await);
+            outcome.and(run.fleet().hub().delete(&format!("/api/v1/namespaces/karmada-es-{name}")).await)
         }),
     ]
 }
@@ -80,6 +85,26 @@ async fn holders(run: &Run, name: &str) -> Result<()> {
     let report = json!({"status": {"kubernetesVersion": "v0"}});
     forbidden("an earlier holder's report", earlier.patch(&format!("{cluster}/status"), &report).await)?;
     Request::of(name, registration, KeyPair::generate()?).expect_denial(run, &earlier, "has ended").await
+}
+
+async fn leftovers(run: &Run, name: &str) -> Result<()> {
+    let (hub, token) = (run.fleet().hub(), as_token(run, &new_token(run, "").await?).await?);
+    // As it is after a member whose rights were made by hand.
+    hub.create("/api/v1/namespaces", &json!({"metadata": {"name": format!("karmada-es-{name}")}})).await?;
+    let work = json!({"apiVersion": "work.karmada.io/v1alpha1", "kind": "Work", "metadata": {"name": "w"}, "spec": {}});
+    hub.create(&works(name), &work).await?;
+    let request = Request::first(name, name, json!({}))?;
+    request.expect_denial(run, &token, "is left from another Cluster").await?;
+    hub.delete(&format!("{}/w", works(name))).await?;
+    let agent = request.expect_approval(run, &token).await?;
+    until_allowed(&agent, &works(name), true).await?;
+
+    // The API server takes this time, which is past the last that Pennant can read.
+    let time = "9999-12-31T23:59:59Z";
+    let condition = json!({"type": "Odd", "status": "True", "reason": "R", "message": "m", "lastTransitionTime": time});
+    agent.patch(&format!("{CLUSTERS}/{name}/status"), &json!({"status": {"conditions": [condition]}})).await?;
+    Request::first(name, "another", json!({}))?.expect_denial(run, &token, "is taken").await?;
+    Request::first(PULL_MEMBER, "another", json!({}))?.expect_denial(run, &token, "taken by another member").await
 }
 
 async fn claims(run: &Run, name: &str) -> Result<()> {
