@@ -126,6 +126,10 @@ impl Options {
 async fn try_description(hub: &Server, name: &str, id: &str, description: &Description) -> anyhow::Result<()> {
     let cluster = find(hub, name).await?.with_context(|| format!("Cluster {name} has just gone; try again"))?;
     ensure!(
+        cluster.metadata.deletion_timestamp.is_none(),
+        "Cluster {name} is being removed; finish that with unregister, and then register again"
+    );
+    ensure!(
         cluster.spec.id.as_deref().is_none_or(|known| known == id),
         "Cluster {name} is another member, as its spec.id is not {id}; if this one was rebuilt, clear spec.id"
     );
