@@ -206,3 +206,10 @@ steps:
 - {expect: {Secret/key: {labels: {karmada.io/managed: "true"}}}, in: member3}
 - {ctl: delete deploy --all -n $NS}
 - expect: {Deployment/web: absent, pp/mine: present}
+---
+name: promote-takes-nothing-from-other-clusters
+steps:
+- {apply: &shared {ConfigMap/shared: {}}, in: member2}
+- {ctl: apply -f - -n $NS -C member1 --wait, stdin: *shared}
+- {ctl: promote configmap/shared -n $NS -C member2, exit: 1, output: [which would lose it]}
+- expect: {pp/shared-configmap: {to: [member1]}}

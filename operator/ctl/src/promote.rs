@@ -157,6 +157,16 @@ impl Options {
                 Generated { stored: hub.get(&address).await.map_err(explain)?, address, policy }
             }
         };
+        if let Some(stored) = generated.stored.as_ref().filter(|_| main.stored.is_some() && self.policy_name.is_none())
+        {
+            ensure!(
+                stored["spec"]["placement"] == generated.policy["spec"]["placement"],
+                "{} sends {} to other clusters, which would lose it; to adopt this member's too, have that policy name \
+                 the member and set its conflictResolution: Overwrite",
+                generated.address,
+                main.address
+            );
+        }
         let spec = &mut generated.policy["spec"];
         (spec["conflictResolution"], spec["preserveResourcesOnDeletion"]) = ("Overwrite".into(), true.into());
         if self.dependencies {
