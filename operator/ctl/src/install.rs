@@ -6,6 +6,7 @@ pub mod init;
 use std::process::Stdio;
 
 use anyhow::{Context, ensure};
+use serde_json::Value;
 use tempfile::TempDir;
 use tokio::process::Command;
 
@@ -74,9 +75,41 @@ async fn finish(helm: &mut Command) -> anyhow::Result<String> {
     Ok(String::from_utf8_lossy(&ended.stdout).into_owned())
 }
 
+async fn is_installed(host: &Access, release: &str) -> anyhow::Result<bool> {
+    let list = ["list", "--output=json", "--deployed", "--failed", "--pending", "--uninstalling"];
+    is_listed(&finish(helm(host).args(list)).await?, release)
+}
+
+/// Fails for another chart's release of that name, all of whose objects Helm would delete.
+fn is_listed(listed: &str, release: &str) -> anyhow::Result<bool> {
+    let listed: Value = serde_json::from_str(listed).context("helm printed no JSON")?;
+    let Some(found) = listed.as_array().into_iter().flatten().find(|it| it["name"] == release) else {
+        return Ok(false);
+    };
+    let chart = found["chart"].as_str().unwrap_or_default();
+    ensure!(
+        chart.strip_prefix("pennant-").is_some_and(|version| version.starts_with(|first: char| first.is_ascii_digit())),
+        "the release {release} is of the chart {chart}, and not Pennant's; check --name, --namespace and --context"
+    );
+    Ok(true)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn another_charts_release_is_not_touched() {
+        for (listed, want) in [
+            ("[]", Some(false)),
+            (r#"[{"name": "shop", "chart": "shop-1.0.0"}]"#, Some(false)),
+            (r#"[{"name": "main", "chart": "pennant-0.2.0-rc.1"}]"#, Some(true)),
+            (r#"[{"name": "main", "chart": "shop-1.0.0"}]"#, None),
+            (r#"[{"name": "main", "chart": "pennant-extras-1.0.0"}]"#, None),
+        ] {
+            assert_eq!(is_listed(listed, "main").ok(), want, "{listed}");
+        }
+    }
 
     #[test]
     fn every_file_of_the_chart_is_carried() {

@@ -10,7 +10,7 @@ use kube::{Api, ResourceExt};
 use pennant_crds::operator::Pennant;
 use pennant_runtime::server::Server;
 
-use super::{Release, finish, helm, namespace};
+use super::{Release, finish, helm, is_installed, namespace};
 use crate::access::Access;
 use crate::output::{say, warn};
 
@@ -33,9 +33,7 @@ pub struct Options {
 pub async fn run(options: Options, access: &Access) -> anyhow::Result<ExitCode> {
     let (name, namespace, config) = (&options.release.name, namespace(access), access.config().await?);
     let host = access.hub().await?;
-    let listed =
-        finish(helm(access).args(["list", "--short", "--deployed", "--failed", "--pending", "--uninstalling"])).await?;
-    let is_installed = listed.lines().any(|release| release == name);
+    let is_installed = is_installed(access, name).await?;
     let outcome = if options.purge_namespace {
         check_purge(&host, namespace, name).await.context("--purge-namespace")?;
         "The namespace is deleted, with etcd's volumes and the hub's keys: the hub is lost for good"

@@ -15,7 +15,7 @@ use pennant_runtime::server::Server;
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
-use super::{Release, finish, helm, namespace, unpack_chart};
+use super::{Release, finish, helm, is_installed, namespace, unpack_chart};
 use crate::access::Access;
 use crate::output::{say, warn};
 
@@ -124,6 +124,9 @@ pub async fn run(options: Options, access: &Access) -> anyhow::Result<ExitCode> 
     }
     command.args(options.set.iter().map(|value| format!("--set={value}")));
     let (name, namespace) = (&options.release.name, namespace(access));
+    if !options.dry_run {
+        is_installed(access, name).await?;
+    }
     let printed = finish(command.arg("--").arg(name).arg(chart.path())).await?;
     if options.dry_run {
         say(printed.trim_end());
