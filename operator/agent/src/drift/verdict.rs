@@ -42,13 +42,13 @@ impl Findings {
             let mut text = path.to_string();
             text.truncate(text.floor_char_boundary(LONGEST_PATH));
             let field = sighting(text, change, author, earlier, &now);
-            // A person who insists is no reason to give in.
-            let is_person = field.manager.as_ref().is_some_and(|manager| manager.starts_with("kubectl"));
+            // A person who insists is no reason to give in, and a removal, which has no manager, may be a person's.
+            let is_program = field.manager.as_ref().is_some_and(|manager| !manager.starts_with("kubectl"));
             let state = match policy {
                 // Without its own keys, Pennant would lose sight of the copy.
                 _ if is_own(&path) => DriftState::Repaired,
                 DriftPolicy::Report => DriftState::Reported,
-                DriftPolicy::Repair if field.repairs >= FUTILE_AFTER && !is_person => DriftState::Contested,
+                DriftPolicy::Repair if field.repairs >= FUTILE_AFTER && is_program => DriftState::Contested,
                 DriftPolicy::Repair => DriftState::Repaired,
             };
             findings.left.extend((state != DriftState::Repaired).then_some(path));
@@ -139,7 +139,7 @@ mod tests {
     fn judge(changes: &[(&str, &str)], earlier: &[DriftedField], policy: DriftPolicy, at: i64) -> Findings {
         let change = |(path, manager): &(&str, &str)| {
             let difference = Difference { path: path.parse().unwrap(), change: FieldChange::Changed, in_update: true };
-            (difference, Author { manager: Some(manager.to_string()), time: None })
+            (difference, Author { manager: (!manager.is_empty()).then(|| manager.to_string()), time: None })
         };
         Findings::judge(changes.iter().map(change).collect(), earlier, policy, minute(at))
     }
@@ -150,6 +150,7 @@ mod tests {
             ("an autoscaler", "spec.replicas", ["hpa"; 2], 5, Repair, Contested),
             ("two that take turns", "spec.replicas", ["one", "two"], 1, Repair, Contested),
             ("a person", "spec.replicas", ["kubectl-edit"; 2], 1, Repair, Repaired),
+            ("an unknown author", "spec.paused", [""; 2], 1, Repair, Repaired),
             ("now and then", "spec.replicas", ["hpa"; 2], 15, Repair, Repaired),
             ("only reported", "spec.replicas", ["hpa"; 2], 1, Report, Reported),
             ("Pennant's label", "metadata.labels['pennant.dev/hub']", ["bot"; 2], 1, Report, Repaired),
