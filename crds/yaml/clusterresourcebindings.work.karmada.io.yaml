@@ -410,7 +410,9 @@ spec:
                       - Graciously
                       type: string
                     reason:
-                      description: TaintUntolerated or ApplicationFailure.
+                      description: >-
+                        TaintUntolerated, ApplicationFailure, or Displaced for a healthy copy that
+                        moves along with a failed one.
                       type: string
                     replicas:
                       description: The replicas that it had there.

@@ -114,12 +114,6 @@ spec:
                 x-kubernetes-validations:
                 - message: two taints have the same key and effect; keep one
                   rule: self.all(a, self.exists_one(b, a.key == b.key && a.effect == b.effect))
-                - message: >-
-                    the scheduler sets and removes this NoSchedule taint by itself; use another
-                    key, or NoExecute
-                  rule: >-
-                    self.all(t, t.effect != 'NoSchedule' || !(t.key in
-                    ['cluster.karmada.io/not-ready', 'cluster.karmada.io/unreachable']))
               targetClusters:
                 description: The clusters that it applies to. Without it, all of them.
                 properties:

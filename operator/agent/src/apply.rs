@@ -215,7 +215,12 @@ impl Member {
         } else if situation.delivered {
             return self.answer_drift(order, manifest, situation, update, &observed, &live).await;
         }
-        let reply = self.replace(manifest, situation, &update).await?;
+        let reply = self.replace(manifest, situation, &update).await.inspect_err(|error| {
+            // The edit may have landed. If the template now goes back, that is no drift but another edit.
+            if let Some(receipt) = self.state.lock().receipts.get_mut(id).filter(|_| !error.is_conflict()) {
+                receipt.sent.clear();
+            }
+        })?;
         self.keep_receipt(order, manifest, situation, &reply).map(|()| Step::Wrote)
     }
 

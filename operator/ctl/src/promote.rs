@@ -303,7 +303,13 @@ async fn store(
     if let Some(generated) = generated {
         results.push(write::policy(&hub, generated).await?);
     }
-    results.push(create(&hub, &main.address, &main.object, main.stored.as_ref()).await?);
+    let created = create(&hub, &main.address, &main.object, main.stored.as_ref()).await;
+    if let Some(policy) = results.last().filter(|_| generated.is_some() && created.is_err())
+        && write::take_back(&hub, policy).await
+    {
+        results.pop();
+    }
+    results.push(created?);
     Ok(())
 }
 

@@ -6,7 +6,6 @@ use std::time::Duration;
 use anyhow::anyhow;
 use pennant_runtime::discovery::Apis;
 use pennant_runtime::object::GroupKind;
-use serde_json::json;
 use tokio::time::{Instant, sleep};
 
 use super::endpoint::{Endpoint, together};
@@ -41,11 +40,10 @@ impl Entry {
         }
     }
 
-    /// A policy without its object would claim the next one of that name.
     async fn take_policy_back(&mut self, hub: &Endpoint) {
-        let Some(done) = self.policy_done.as_ref().filter(|done| done.verb == "created") else { return };
-        let options = json!({"preconditions": {"uid": done.object["metadata"]["uid"]}});
-        if hub.dry_run != DryRun::None || hub.delete(&done.address, options).await.is_ok() {
+        if let Some(done) = &self.policy_done
+            && write::take_back(hub, done).await
+        {
             self.policy_done = None;
         }
     }

@@ -142,6 +142,12 @@ pub async fn policy(hub: &Endpoint, Generated { address, policy, stored }: &Gene
     Ok(Done { address: address.clone(), verb, dry_run: hub.dry_run, object })
 }
 
+/// Deletes a policy that was just created for an object that then was not: it would claim the next one of that name.
+pub async fn take_back(hub: &Endpoint, policy: &Done) -> bool {
+    let options = serde_json::json!({"preconditions": {"uid": policy.object["metadata"]["uid"]}});
+    policy.verb == "created" && (hub.dry_run != DryRun::None || hub.delete(&policy.address, options).await.is_ok())
+}
+
 pub struct Kubectl<'a> {
     pub access: &'a Access,
     pub hub: &'a Endpoint,

@@ -8,15 +8,16 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use k8s_openapi::ByteString;
 use k8s_openapi::api::core::v1::Secret;
-use kube::api::{ApiResource, ListParams, Patch, PostParams};
+use kube::api::{ApiResource, Patch, PostParams};
 use kube::runtime::wait::await_condition;
 use kube::{Config, Resource, ResourceExt};
 use pennant_crds::cluster::{Cluster, ClusterSpec, LocalSecretReference, SyncMode};
 use pennant_crds::keys;
 use pennant_runtime::description::{self, Description};
 use pennant_runtime::member::{self, token::Grant};
-use pennant_runtime::object::ObjectKey;
+use pennant_runtime::object::{ObjectKey, Raw};
 use pennant_runtime::server::Server;
+use pennant_runtime::watch::{self, Scope};
 use serde_json::{Value, json};
 
 use super::account::{Account, MemberAccess, Reached};
@@ -52,8 +53,9 @@ pub async fn run(options: Options, access: &Access) -> anyhow::Result<ExitCode> 
     let hub = access.hub().await?;
     let reached = options.member.reach(name, access).await?;
     let member = reached.context("say which cluster joins, with --cluster-kubeconfig or --cluster-context")?;
-    let clusters = hub.call(api(&hub).list(&ListParams::default())).await;
-    let clusters = clusters.context("cannot list Clusters; check that --kubeconfig is the hub's")?.items;
+    let clusters = watch::list(&hub, &ApiResource::erase::<Cluster>(&()), Scope::default()).await;
+    let clusters = clusters.context("cannot list Clusters; check that --kubeconfig is the hub's")?;
+    let clusters = clusters.iter().map(without_status).collect::<anyhow::Result<Vec<_>>>()?;
     ensure!(member::id(&hub).await? != member.id, "that kubeconfig is the hub's own; give the member's");
 
     let wanted = options.new_cluster(&member)?;
@@ -89,6 +91,12 @@ pub async fn run(options: Options, access: &Access) -> anyhow::Result<ExitCode> 
         say(format_args!("cluster/{name} is Ready"));
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// An agent writes the status, and one that cannot be read must keep no other cluster out.
+fn without_status(raw: &Raw) -> anyhow::Result<Cluster> {
+    let kube::api::Object::<ClusterSpec, Value> { metadata, spec, .. } = raw.parse()?;
+    Ok(Cluster { metadata, spec, status: None })
 }
 
 impl Options {
