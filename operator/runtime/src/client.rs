@@ -46,7 +46,11 @@ pub fn from_config(config: Config, server: &str) -> kube::Result<Client> {
 }
 
 /// The same, with headers for the CONNECT request to the configuration's proxy.
-pub(crate) fn with_proxy_headers(config: Config, headers: HeaderMap, server: &str) -> kube::Result<Client> {
+pub(crate) fn with_proxy_headers(mut config: Config, headers: HeaderMap, server: &str) -> kube::Result<Client> {
+    // Otherwise kube loads the system's authorities, which it will not use, and fails in an image that has none.
+    if config.accept_invalid_certs {
+        config.root_cert.get_or_insert_default();
+    }
     let inner = transport::new(&config, headers)?;
     Ok(Client::new(GuardWrites { inner, server: server.to_owned() }, config.default_namespace))
 }
