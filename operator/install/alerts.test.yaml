@@ -36,6 +36,7 @@ tests:
   - {series: 'pennant_member_token_renewal_timestamp_seconds{install="$install", member_cluster="one"}', values: 60x60}
   - {series: 'pennant_drifted_fields{install="$install", member_cluster="one", state="contested"}', values: 1x60}
   - {series: 'pennant_bindings{install="$install", state="unscheduled"}', values: 2x60}
+  - {series: 'pennant_evictions_paused{install="$install"}', values: 1x60}
   - {series: 'pennant_reconciles_total{install="$install", controller="agent", result="error"}', values: 0+1x60}
   - {series: 'pennant_queue_depth{install="$install", controller="agent"}', values: 5000x60}
   - {series: 'pennant_delivery_latency_seconds_bucket{install="$install", member_cluster="one", le="30"}', values: 0x60}
@@ -53,6 +54,7 @@ tests:
     - {labels: '{alertname="PennantClusterNotReady"}', value: 1}
     - {labels: '{alertname="PennantMemberTokenNotRenewed"}', value: 1}
     - {labels: '{alertname="PennantDriftContested"}', value: 1}
+    - {labels: '{alertname="PennantEvictionsPaused"}', value: 1}
     - {labels: '{alertname="PennantBindingsStuck"}', value: 1}
     - {labels: '{alertname="PennantReconcilesFailing"}', value: 1}
     - {labels: '{alertname="PennantQueueNotDraining"}', value: 1}

@@ -46,6 +46,12 @@ groups:
     labels: {severity: warning}
     annotations:
       summary: The token for the member {{ $labels.member_cluster }} of {{ $labels.install }} is not being renewed, and will expire.
+  - alert: PennantEvictionsPaused
+    expr: max by (install) (pennant_evictions_paused{install="$install"}) == 1
+    for: 5m
+    labels: {severity: critical}
+    annotations:
+      summary: Most members of {{ $labels.install }} are not Ready, so nothing fails over.
   - alert: PennantBindingsStuck
     expr: max by (install, state) (pennant_bindings{install="$install", state!="applied"}) > 0
     for: 30m

@@ -173,9 +173,7 @@ impl<'a> Reporter<'a> {
     }
 
     fn digest(raw: &Raw) -> Option<Cluster> {
-        let mut cluster: Cluster = raw.parse_or_skip("Cluster")?;
-        cluster.metadata.managed_fields = None;
-        Some(cluster)
+        raw.parse_or_skip("Cluster")
     }
 
     /// Raises `news` when the Cluster appears, or someone else changes its readiness.

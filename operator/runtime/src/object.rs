@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::Arc;
 
 use kube::Resource;
@@ -93,6 +94,8 @@ pub struct Raw {
     /// Only the name, namespace, UID and resource version.
     metadata: ObjectMeta,
     json: Box<RawValue>,
+    /// Where in `json` the value of `metadata.managedFields` is.
+    managers: Option<Range<usize>>,
 }
 
 /// A parse error that does not quote the object.
@@ -117,8 +120,17 @@ impl Raw {
         self.metadata.resource_version.as_deref().unwrap_or_default()
     }
 
+    /// `metadata.managedFields` reads as null. It is often half of the object, and seldom of use.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Malformed> {
-        serde_json::from_str(self.json.get()).map_err(|error| Malformed { key: self.key(), column: error.column() })
+        let whole = self.json.get();
+        let short = self.managers.as_ref().map(|cut| [&whole[..cut.start], "null", &whole[cut.end..]].concat());
+        let parsed = serde_json::from_str(short.as_deref().unwrap_or(whole));
+        parsed.map_err(|error| Malformed { key: self.key(), column: error.column() })
+    }
+
+    /// `metadata.managedFields`.
+    pub fn managers<T: DeserializeOwned>(&self) -> Option<T> {
+        serde_json::from_str(&self.json.get()[self.managers.clone()?]).ok()
     }
 
     /// Parses the object, or says in the log that it is skipped.
@@ -144,21 +156,29 @@ impl fmt::Debug for Raw {
 impl<'de> Deserialize<'de> for Raw {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         #[derive(Default, Deserialize)]
-        struct Header {
-            metadata: Identity,
+        struct Header<'a> {
+            #[serde(borrow)]
+            metadata: Identity<'a>,
         }
         #[derive(Default, Deserialize)]
         #[serde(rename_all = "camelCase")]
-        struct Identity {
+        struct Identity<'a> {
             name: Option<String>,
             namespace: Option<String>,
             uid: Option<String>,
             resource_version: Option<String>,
+            #[serde(borrow)]
+            managed_fields: Option<&'a RawValue>,
         }
         let json = Box::<RawValue>::deserialize(deserializer)?;
-        let Identity { name, namespace, uid, resource_version } =
+        let Identity { name, namespace, uid, resource_version, managed_fields } =
             serde_json::from_str::<Header>(json.get()).unwrap_or_default().metadata;
-        Ok(Self { metadata: ObjectMeta { name, namespace, uid, resource_version, ..ObjectMeta::default() }, json })
+        let managers = managed_fields.map(|part| {
+            let start = part.get().as_ptr().addr() - json.get().as_ptr().addr();
+            start..start + part.get().len()
+        });
+        let metadata = ObjectMeta { name, namespace, uid, resource_version, ..ObjectMeta::default() };
+        Ok(Self { metadata, json, managers })
     }
 }
 
@@ -227,5 +247,20 @@ impl<T> PartialEq for Packed<T> {
 impl<T> fmt::Debug for Packed<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Packed({} bytes)", self.json.len())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    #[test]
+    fn managed_fields_are_read_only_when_asked_for() {
+        let text = r#" {"é": 1, "metadata": {"managedFields": [ {"manager": "ü"} ], "name": "a"}, "managedFields": 2}"#;
+        let raw: Raw = serde_json::from_str(text).unwrap();
+        let rest = json!({"é": 1, "metadata": {"managedFields": null, "name": "a"}, "managedFields": 2});
+        assert_eq!((raw.parse::<Value>().unwrap(), raw.managers()), (rest, Some(json!([{"manager": "ü"}]))));
     }
 }

@@ -10,6 +10,7 @@ mod withdraw;
 mod works;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use jiff::Timestamp;
 use pennant_runtime::object::{ObjectId, ObjectKey, Packed};
@@ -17,13 +18,15 @@ use pennant_runtime::object::{ObjectId, ObjectKey, Packed};
 use crate::Scheduler;
 use crate::model::binding::{Binding, BindingObject, Record};
 use crate::model::claim::Mirror;
-use crate::model::names;
+use crate::model::{names, no_managers};
 use crate::state::{Outcome, reservation_owner};
 use plan::Plan;
 use render::Renderer;
 
 /// For one template. The hub's client bounds the total.
 const WORKS_AT_ONCE: usize = 16;
+/// After a mere edit, the binding's write would compete with the hub's telling the agents.
+const MEMBERS_FIRST: Duration = Duration::from_millis(15);
 
 impl Scheduler {
     pub(crate) async fn deliver_template(&self, id: &ObjectId) -> anyhow::Result<()> {
@@ -33,8 +36,6 @@ impl Scheduler {
         let manifest = facts.template.manifest.unpack();
         let mut plan =
             Plan::new(&facts, &self.identity.server, self.is_finished(&manifest, Some(&facts.template.status)));
-        let finished = facts.works.iter().filter(|work| self.is_finished(&manifest, work.answer.status.as_ref()));
-        plan.finished_in = finished.map(|work| work.cluster.to_string()).collect();
         let Some(understood) = self.interpret(id, &mut plan, &manifest).await else { return Ok(()) };
         let unanswered = match understood.clone() {
             Err(busy) if busy.is_busy() => return Err(busy.into()),
@@ -42,6 +43,10 @@ impl Scheduler {
         };
         let targets = {
             let mut state = self.state.lock();
+            let may_evict = plan.record.spec.failover.is_some() || !state.failover.tainted.is_empty();
+            let finished =
+                facts.works.iter().filter(|it| may_evict && self.is_finished(&manifest, it.answer.status.as_ref()));
+            plan.finished_in = finished.map(|work| work.cluster.to_string()).collect();
             state.place(&facts, &mut plan, understood, began);
             plan.keep_copies_whole();
             state.targets(id, &plan, &facts)
@@ -64,6 +69,9 @@ impl Scheduler {
 
         let renderer = Renderer::new(self, &facts, &plan, manifest, binding_key.as_ref(), depends_on);
         let mut written = self.write_works(&renderer, &targets, began).await;
+        if binding_write.is_some() && written.wrote && self.rehearsal.is_none() {
+            tokio::time::sleep(MEMBERS_FIRST).await;
+        }
         let recorded = self.write_binding(binding_key.as_ref().zip(binding_write)).await;
         if let Some(busy) = written.retry.take_if(|error| interpret::is_busy(error)) {
             return Err(busy);
@@ -114,8 +122,9 @@ impl Scheduler {
     }
 
     async fn write_binding(&self, write: Option<(&ObjectKey, BindingObject)>) -> anyhow::Result<()> {
-        let Some((key, object)) = write else { return Ok(()) };
+        let Some((key, mut object)) = write else { return Ok(()) };
         let exists = object.metadata.resource_version.is_some();
+        object.metadata.managed_fields = exists.then(no_managers);
         let reply = self.outlet(self.resources.binding_at(key), key, false).put(&object, exists).await?;
         self.state.lock().remember_binding(&reply);
         Ok(())

@@ -9,6 +9,7 @@ pub mod work;
 use std::collections::BTreeMap;
 
 use k8s_openapi::api::core::v1::Namespace;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ManagedFieldsEntry;
 use kube::api::ApiResource;
 use pennant_crds::cluster::Cluster;
 use pennant_crds::work::{ClusterResourceBinding, ResourceBinding, Work};
@@ -39,6 +40,12 @@ impl Marks {
         };
         Self { labels: take(&mut metadata.labels), annotations: take(&mut metadata.annotations) }
     }
+}
+
+/// In an update, this makes the API server forget who owns which field. Keeping track is a large part of what each
+/// later write of the object would cost it.
+pub fn no_managers() -> Vec<ManagedFieldsEntry> {
+    vec![ManagedFieldsEntry::default()]
 }
 
 pub fn to_json(value: &impl serde::Serialize) -> String {

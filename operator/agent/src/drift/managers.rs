@@ -1,7 +1,6 @@
 //! Who changed a field, by the object's `metadata.managedFields`. Pure.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ManagedFieldsEntry, Time};
-use kube::core::PartialObjectMeta;
 use pennant_interpreter::path::{FieldPath, Step};
 use pennant_runtime::object::Raw;
 use pennant_runtime::server::FIELD_MANAGER;
@@ -19,7 +18,7 @@ pub struct Author {
 
 impl Managers {
     pub fn of(object: &Raw) -> Self {
-        Self(object.parse::<PartialObjectMeta>().ok().and_then(|it| it.metadata.managed_fields).unwrap_or_default())
+        Self(object.managers().unwrap_or_default())
     }
 
     /// Of the others that own something at `path`, the one that wrote last.

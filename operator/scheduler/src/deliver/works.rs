@@ -28,7 +28,7 @@ pub struct Written {
     pub short: Option<String>,
     /// The first failure that another try could mend.
     pub retry: Option<anyhow::Error>,
-    wrote: bool,
+    pub wrote: bool,
 }
 
 enum Step {

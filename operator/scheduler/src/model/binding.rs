@@ -159,8 +159,7 @@ pub struct Binding {
 impl Binding {
     /// `None` for a binding that names an object outside its own namespace.
     pub fn digest(raw: &Raw) -> Option<Self> {
-        let mut object: BindingObject = raw.parse_or_skip("binding")?;
-        object.metadata.managed_fields = None;
+        let object: BindingObject = raw.parse_or_skip("binding")?;
         let (key, resource, metadata) = (raw.key(), &object.spec.resource, &object.metadata);
         if resource.namespace.as_deref().filter(|namespace| !namespace.is_empty()) != key.namespace() {
             return None;

@@ -34,6 +34,7 @@ pub struct Template {
 impl Template {
     pub fn digest(raw: &Raw, resource: &ApiResource, salt: &str) -> Option<Self> {
         let mut object = raw.tree(resource)?;
+        object["metadata"]["managedFields"] = raw.managers().unwrap_or_default();
         pennant_interpreter::prune(&mut object);
         let status = object.as_object_mut()?.remove("status").unwrap_or_default();
         let mut metadata = object["metadata"].take();

@@ -15,7 +15,7 @@ use pennant_runtime::object::{GroupKind, ObjectId, ObjectKey, Packed, Raw};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Marks;
+use super::{Marks, no_managers};
 
 const OWN_ANNOTATIONS: [&str; 4] =
     [keys::SOURCE, keys::CONFLICT_RESOLUTION, keys::APPLIED_OVERRIDES, keys::APPLIED_CLUSTER_OVERRIDES];
@@ -78,7 +78,7 @@ impl Terms {
             "suspendDispatching": self.suspended.then_some(true),
             "preserveResourcesOnDeletion": self.preserve.then_some(true),
         });
-        Patch::Merge(json!({"metadata": {"uid": work.uid}, "spec": spec}))
+        Patch::Merge(json!({"metadata": {"uid": work.uid, "managedFields": no_managers()}, "spec": spec}))
     }
 }
 
@@ -201,7 +201,7 @@ impl Rendered {
         self.marks.annotate(keys::CHANGED_AT, changed_at.to_string());
         let path = |map: &str, key: &str| format!("/metadata/{map}/{}", key.replace('/', "~1"));
         let add = |path: &str, value: Value| json!({"op": "add", "path": path, "value": value});
-        let mut steps = vec![add("/spec", json!(self.spec))];
+        let mut steps = vec![add("/spec", json!(self.spec)), add("/metadata/managedFields", json!(no_managers()))];
         steps.extend((!existing.has_labels).then(|| add("/metadata/labels", json!({}))));
         let optional_labels = [keys::BINDING_ID, keys::CLUSTER_BINDING_ID];
         for (map, set, optional) in [

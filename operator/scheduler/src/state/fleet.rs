@@ -26,7 +26,6 @@ impl Member {
         let mut object: Cluster = raw.parse_or_skip("Cluster")?;
         metrics::observe_cluster(&object);
         let view = Arc::new(placement::Cluster::from(&object));
-        object.metadata.managed_fields = None;
         if let Some(status) = &mut object.status {
             (status.api_enablements, status.resource_summary) = (Vec::new(), None);
         }
