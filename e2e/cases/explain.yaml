@@ -61,5 +61,7 @@ steps:
 - {ctl: diff -f - -n $NS -o json, stdin: *two, exit: 1, output: ['"before": "\*\*\*",\s+"after": "\*\*\*"']}
 - {ctl: diff -f - -n $NS, stdin: {pp/s-secret: {select: [Secret/s], to: [nowhere]}}, exit: 1, output: ['^Blocked: Secret $NS/s: NoClusterFit']}
 - {ctl: diff -f - -n $NS, stdin: {Deployment/bad: {replicas: -1}}, exit: 2, output: [spec.replicas]}
+- {ctl: diff --no-such-flag, exit: 2, output: [no-such-flag]}
+- {ctl: apply --no-such-flag, exit: 1, output: [no-such-flag]}
 - {ctl: diff -f missing.yaml, exit: 2, output: [missing.yaml]}
 - expect: {Secret/s: {copies: [member1, member2], data.key: b25l}}

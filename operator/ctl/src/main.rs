@@ -84,7 +84,15 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let Arguments { command, access } = Arguments::parse_from(arguments());
+    let Arguments { command, access } = match Arguments::try_parse_from(arguments()) {
+        Ok(arguments) => arguments,
+        // kubectl fails with 1, but for diff, where that means a difference.
+        Err(error) if error.use_stderr() && !arguments().any(|word| word == "diff") => {
+            error.print().ok();
+            return ExitCode::FAILURE;
+        }
+        Err(error) => error.exit(),
+    };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let outcome = runtime.map_err(anyhow::Error::from).and_then(|runtime| runtime.block_on(run(command, &access)));
     outcome.unwrap_or_else(|error| {

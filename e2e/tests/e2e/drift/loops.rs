@@ -36,7 +36,13 @@ pub async fn autoscaler_and_webhook(run: Run) -> Result<()> {
     };
     let outcome = outcome.await;
     autoscaler.remove().await?;
-    run.steps("- {delete: [MutatingWebhookConfiguration/$NS], in: member1}").await.and(outcome)
+    // A restarted agent checks a copy that differs by a dry run, which the next test would count as a write.
+    let clear = "
+        - {delete: [MutatingWebhookConfiguration/$NS], in: member1}
+        - delete: [Deployment/plain, Deployment/retained]
+        - expect: {Deployment/plain: {works: []}, Deployment/retained: {works: []}}
+    ";
+    outcome.and(run.steps(clear).await)
 }
 
 /// Replaces the template's image, and adds a container that differs at every call.
