@@ -20,6 +20,8 @@ pub const POLL: Duration = Duration::from_millis(100);
 pub struct Entry {
     pub item: Item,
     pub policy: Option<Generated>,
+    /// Without its own policy, another would claim it.
+    pub contested: bool,
     pub done: Option<Done>,
     pub policy_done: Option<Done>,
     pub failure: Option<anyhow::Error>,
@@ -29,7 +31,7 @@ pub struct Entry {
 impl Entry {
     pub fn new(item: Item) -> Self {
         let failure = (item.support == Support::Unknown).then(|| item.unknown_kind());
-        Self { item, policy: None, done: None, policy_done: None, failure, merge: None }
+        Self { item, policy: None, contested: false, done: None, policy_done: None, failure, merge: None }
     }
 
     async fn write_policy(&mut self, hub: &Endpoint) {
@@ -63,9 +65,9 @@ pub async fn send(entries: &mut [Entry], kubectl: &Kubectl<'_>) {
         let is_due = |entry: &&mut Entry| entry.failure.is_none() && Stage::of(&entry.item.address.id.kind) == stage;
         let mut due: Vec<_> = entries.iter_mut().filter(is_due).collect();
 
-        // A new object finds its policy in place, or a broader one could claim it first. An existing object is
-        // changed before it is moved, so that a change that fails moves nothing.
-        let new = due.iter_mut().filter(|entry| entry.item.stored.is_none());
+        // A new object that another policy would claim finds its own in place. Any other is written before it is
+        // sent anywhere, so that a change that fails moves nothing.
+        let new = due.iter_mut().filter(|entry| entry.item.stored.is_none() && entry.contested);
         together(new.map(async |entry| entry.write_policy(endpoint(&entry.item)).await)).await;
         due.retain(|entry| entry.failure.is_none());
         together(due.iter_mut().map(

@@ -119,9 +119,10 @@ impl Input {
         let named = self.named();
         let mut policies = Policies::read(hub, entries.iter().map(|entry| &entry.item.address.id)).await?;
         entries.iter().for_each(|entry| policies.add_input(&entry.item.object));
-        for Entry { item, policy, failure, .. } in
+        for Entry { item, policy, contested, failure, .. } in
             entries.iter_mut().filter(|it| self.propagates() && it.failure.is_none())
         {
+            *contested = policies.might_claim(&item.object);
             match policies.generate(&item.object, item.stored.as_ref(), &named) {
                 Ok(None) if Stage::of(&item.address.id.kind) != Stage::Policies => {
                     hub.warn(&format!(

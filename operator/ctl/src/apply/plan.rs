@@ -31,7 +31,7 @@ pub enum Stage {
     Definitions,
     /// So that a template's first delivery already has its overrides and rules.
     Policies,
-    /// What admission looks up, and what pods mount.
+    /// What admission looks up, and what pods mount or find in their environment.
     Prerequisites,
     Rest,
     /// What would stand in the way of the others until its pods run.
@@ -45,7 +45,7 @@ impl Stage {
         match (&*kind.group, &*kind.kind) {
             ("", "Namespace") | ("apiextensions.k8s.io", _) => Self::Definitions,
             ("policy.karmada.io" | "config.karmada.io", _) => Self::Policies,
-            ("", "ConfigMap" | "LimitRange" | "ResourceQuota" | "Secret" | "ServiceAccount")
+            ("", "ConfigMap" | "LimitRange" | "ResourceQuota" | "Secret" | "Service" | "ServiceAccount")
             | ("rbac.authorization.k8s.io", "ClusterRole" | "Role")
             | ("node.k8s.io" | "scheduling.k8s.io" | "storage.k8s.io", _) => Self::Prerequisites,
             ("admissionregistration.k8s.io" | "apiregistration.k8s.io", _) | (_, "MemberAPIService") => {

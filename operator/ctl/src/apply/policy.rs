@@ -139,6 +139,11 @@ impl Policies {
         Ok(Some(Generated { address: address(key_of(&policy)), policy, stored }))
     }
 
+    /// Whether a policy selects this new object, or one that the caller may not read could.
+    pub fn might_claim(&self, object: &Value) -> bool {
+        !self.hidden.is_empty() || self.claimant(object, None).is_some()
+    }
+
     /// The policy that holds the object once all policies so far are on the hub.
     pub fn claimant(&self, object: &Value, stored: Option<&Value>) -> Option<Address> {
         let (id, holder) = (ObjectId::of(object)?, stored.and_then(holder));
