@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use tokio::process::Command;
 
-use super::{QUIET, on_fleet};
+use super::{QUIET, on_fleet, trial::median};
 use crate::{
     conformance::Run,
     fleet::{self, HUB, Programs},
@@ -35,8 +35,7 @@ pub async fn measure(options: Options) -> Result<()> {
     for _ in 0..STARTS {
         starts.push(timed(Command::new(options.programs.ctl()).arg("--help")).await?.0);
     }
-    starts.sort_unstable();
-    println!("pennantctl --help, median of {STARTS}: {:.1?}", starts[STARTS / 2]);
+    println!("pennantctl --help, median of {STARTS}: {:.1?}", median(starts));
     on_fleet(options.dir.as_deref(), &options.programs, async |suite, started| {
         compare(started.insert(Run::new(suite)?), &options).await
     })

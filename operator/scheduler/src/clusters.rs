@@ -130,7 +130,7 @@ impl Lifecycle {
 }
 
 /// A merge patch replaces lists whole, so it must fail if someone else has changed one.
-fn guarded(cluster: &Cluster, mut change: Value) -> Patch<Value> {
+pub fn guarded(cluster: &Cluster, mut change: Value) -> Patch<Value> {
     change["metadata"]["resourceVersion"] = json!(cluster.metadata.resource_version);
     Patch::Merge(change)
 }

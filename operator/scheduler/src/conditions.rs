@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use kube::ResourceExt;
-use kube::api::Patch;
 use kube::runtime::watcher::Event;
 use pennant_crds::policy::ClusterTaintPolicy;
 use pennant_crds::remedy::{Remedy, RemedySpec};
@@ -16,6 +15,7 @@ use pennant_runtime::queue::{Reconciler, Urgency};
 use serde_json::json;
 
 use crate::Scheduler;
+use crate::clusters::guarded;
 use crate::state::State;
 
 #[derive(Default)]
@@ -59,18 +59,17 @@ impl Reconciler<Arc<str>> for Conditions {
             (member.clone(), taints_by_policy(&member.view, conditions, policies, &now), actions)
         };
         let (cluster, key) = (&member.object, ObjectKey::new("", name));
-        let (target, seen) =
-            (hub.object(&resources.cluster, &key), json!({"resourceVersion": cluster.resource_version()}));
+        let target = hub.object(&resources.cluster, &key);
         // The reply queues the cluster again, for whatever is left to do.
         let reply = if taints != cluster.spec.taints {
             let names: Vec<_> = taints.iter().map(|taint| format!("{}:{}", taint.key, taint.effect)).collect();
             let taints = Some(taints).filter(|taints| !taints.is_empty());
-            let reply = target.patch(&Patch::Merge(json!({"metadata": seen, "spec": {"taints": taints}}))).await?;
+            let reply = target.patch(&guarded(cluster, json!({"spec": {"taints": taints}}))).await?;
             tracing::info!(member = &**name, taints = names.join(", "), "a ClusterTaintPolicy changed its taints");
             reply
         } else if cluster.status.as_ref().map_or(&[][..], |status| &status.remedy_actions) != actions {
             let actions = Some(actions).filter(|actions| !actions.is_empty());
-            target.patch_status(&Patch::Merge(json!({"metadata": seen, "status": {"remedyActions": actions}}))).await?
+            target.patch_status(&guarded(cluster, json!({"status": {"remedyActions": actions}}))).await?
         } else {
             return Ok(());
         };
